@@ -10,23 +10,23 @@ import numbers
 import re
 import traceback
 import warnings
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import redirect_stderr, redirect_stdout, suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack, redirect_stderr, redirect_stdout, suppress
 from functools import lru_cache
 from types import CodeType
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from course_lib.viz.meter import Meter, Stop, is_library
+from course_lib.viz.meter import Meter, Room, Rules, Stop, is_library
 
 MAX_ITEMS = 200_000
 MAX_NESTING = 60
 MAX_TEXT = 20_000
-_CASE_FILE = "<case>"
+CASE_FILE = "<case>"
 _NUMPY = (np.ndarray, np.generic)
 _CONTAINERS = (list, tuple, set, frozenset, dict)
-_SMALL = 2**64
+_MAX_BITS = 1000
 
 Outcome = Literal["returned", "raised", "unwritten", "lacking", "overran", "delegated", "crashed"]
 
@@ -58,48 +58,51 @@ class Observation(NamedTuple):
 
 
 Probe = Callable[[Request], Observation]
+Codes = Sequence[CodeType]
 
 
 def plain(value: Any) -> Any:
     """Reduce a value to what JSON holds. Tuples and arrays become lists, other objects text."""
-    if type(value) is float:
-        return value
-    room = MAX_ITEMS
+    return value if type(value) is float else _reduce(value, 0, [MAX_ITEMS])
 
-    def reduce(item: Any, depth: int) -> Any:
-        nonlocal room
-        if isinstance(item, _NUMPY) and item.size <= MAX_ITEMS:
-            item = item.tolist()
-        room -= len(item) if isinstance(item, _CONTAINERS) else 0
-        if room < 0 or depth > MAX_NESTING:
-            raise ValueError("the result is too large to check")
-        if isinstance(item, str):
-            return item[:MAX_TEXT]
-        if isinstance(item, (list, tuple)):
-            # Most items are plain already, and a call for each would double the time.
-            return [
-                each
-                if (kind := type(each)) is float
-                or (kind is int and -_SMALL < each < _SMALL)
-                or (kind is str and len(each) <= MAX_TEXT)
-                else reduce(each, depth + 1)
-                for each in item
-            ]
-        if item is None or type(item) in (float, bool):
-            return item
-        if isinstance(item, int):
-            return int(item) if item.bit_length() < 1000 else "<a huge int>"
-        if isinstance(item, numbers.Real):
-            return float(item)
-        if isinstance(item, complex):
-            return f"<the complex number {item}>"
-        if isinstance(item, set | frozenset):
-            return {"<set>": sorted((reduce(each, depth + 1) for each in item), key=repr)}
-        if isinstance(item, dict):
-            return {str(reduce(k, depth + 1)): reduce(v, depth + 1) for k, v in item.items()}
-        return f"<a {type(item).__name__} object>"
 
-    return reduce(value, 0)
+def _reduce(item: Any, depth: int, room: list[int]) -> Any:
+    """`room` holds the number of items that may still come."""
+    if isinstance(item, _NUMPY) and item.size <= MAX_ITEMS:
+        item = item.tolist()
+    room[0] -= len(item) if isinstance(item, _CONTAINERS) else 0
+    if room[0] < 0 or depth > MAX_NESTING:
+        raise ValueError("the result is too large to check")
+    if isinstance(item, (list, tuple)):
+        return _each(item, depth + 1, room)
+    if isinstance(item, str):
+        return item[:MAX_TEXT]
+    if item is None or type(item) in (float, bool):
+        return item
+    if isinstance(item, int):
+        return int(item) if item.bit_length() < _MAX_BITS else "<a huge int>"
+    if isinstance(item, dict):
+        keys, values = _each(item, depth + 1, room), _each(item.values(), depth + 1, room)
+        return dict(zip(map(str, keys), values, strict=True))
+    if isinstance(item, numbers.Real):
+        return float(item)
+    if isinstance(item, complex):
+        return f"<the complex number {item}>"
+    if isinstance(item, set | frozenset):
+        return {"<set>": sorted(_each(item, depth + 1, room), key=repr)}
+    return f"<a {type(item).__name__} object>"
+
+
+def _each(items: Iterable[Any], depth: int, room: list[int]) -> list[Any]:
+    # Most items are plain already, and a call for each would double the time.
+    return [
+        each
+        if (kind := type(each)) is float
+        or (kind is int and each.bit_length() < _MAX_BITS)
+        or (kind is str and len(each) <= MAX_TEXT)
+        else _reduce(each, depth, room)
+        for each in items
+    ]
 
 
 class _Sink(io.TextIOBase):
@@ -111,44 +114,70 @@ class _Sink(io.TextIOBase):
 
 
 @lru_cache(maxsize=4096)
-def compiled(source: str, mode: str) -> CodeType:
-    return compile(source, _CASE_FILE, mode)
+def _compiled(source: str, mode: str) -> CodeType:
+    return compile(source, CASE_FILE, mode)
 
 
-def observe(
-    notebook: Mapping[str, Any],
-    request: Request,
-    compiled: Callable[[str, str], CodeType] = compiled,
-) -> Observation:
-    """Run `request` on the answers among a notebook's globals."""
-    # A fresh scope, so that a learner's own `sum` or `x` cannot change what the case means.
-    scope = {name: notebook[name] for name in request.names if name in notebook}
-    scope |= {"__name__": "case", "__builtins__": builtins}
-    code = compiled(request.code, "exec")
-    meter, output = Meter(request.steps, request.allowed, request.banned), _Sink()
-    found: dict[str, Any] = {}
-    values: dict[str, Any] = {}
-    report: dict[str, Any] = {"outcome": "returned"}
-    with redirect_stdout(output), redirect_stderr(_Sink()), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+def codes_of(request: Request, compiled: Callable[[str, str], CodeType] = _compiled) -> Codes:
+    """The case's code, then each of its expressions, then each that it watches."""
+    expressions = (*request.expressions, *request.watch)
+    return compiled(request.code, "exec"), *(compiled(each, "eval") for each in expressions)
+
+
+class Stage(Room):
+    """Where cases run, one after another: nothing that they print or warn of gets out."""
+
+    def __enter__(self) -> "Stage":
+        self._output, self._exits = _Sink(), ExitStack()
+        self._exits.enter_context(redirect_stdout(self._output))
+        self._exits.enter_context(redirect_stderr(_Sink()))
+        self._exits.enter_context(warnings.catch_warnings(action="ignore"))
+        super().__enter__()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        super().__exit__()
+        self._exits.close()
+
+    def meter(self, request: Request) -> Meter:
+        return Meter(self, request.steps, Rules.of(request.allowed, request.banned))
+
+    def observe(
+        self, notebook: Mapping[str, Any], request: Request, codes: Codes, meter: Meter
+    ) -> Observation:
+        # A fresh scope, so that a learner's own `sum` or `x` cannot change what the case means.
+        scope = {"__name__": "case", "__builtins__": builtins}
+        for name in request.names:
+            if name in notebook:
+                scope[name] = notebook[name]
+        found: dict[str, Any] = {}
+        code, self._output.used = iter(codes), False
         try:
-            with meter.running():
-                exec(code, scope)
+            with meter:
+                exec(next(code), scope)
                 for expression in request.expressions:
-                    found[expression] = eval(compiled(expression, "eval"), scope)
+                    found[expression] = eval(next(code), scope)
                 for expression in request.watch:
                     with suppress(Exception):
-                        found[expression] = eval(compiled(expression, "eval"), scope)
-            values = {expression: plain(value) for expression, value in found.items()}
+                        found[expression] = eval(next(code), scope)
+            for expression, value in found.items():
+                found[expression] = plain(value)
+            seen = Observation("returned", found)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            report = _describe(error, request.names)
-    if meter.steps > request.steps:
-        report["outcome"] = "overran"
-    if meter.delegate:
-        report = {"outcome": "delegated", "detail": meter.delegate}
-    return Observation(values=values, printed=output.used, **report)
+            seen = Observation(**_describe(error, request.names))
+        if meter.steps > request.steps:
+            seen = seen._replace(outcome="overran")
+        if meter.delegate:
+            seen = Observation("delegated", seen.values, meter.delegate)
+        return seen._replace(printed=True) if self._output.used else seen
+
+
+def observe(notebook: Mapping[str, Any], request: Request) -> Observation:
+    """Run `request` on the answers among a notebook's globals."""
+    with Stage() as stage:
+        return stage.observe(notebook, request, codes_of(request), stage.meter(request))
 
 
 def _describe(error: BaseException, names: Sequence[str]) -> dict[str, Any]:
@@ -156,14 +185,14 @@ def _describe(error: BaseException, names: Sequence[str]) -> dict[str, Any]:
     frames = list(traceback.walk_tb(error.__traceback__))
     for frame, number in frames:
         file = frame.f_code.co_filename
-        if not is_library(frame) and file not in (_CASE_FILE, "<string>"):
+        if not is_library(frame) and file not in (CASE_FILE, "<string>"):
             report["function"] = frame.f_code.co_qualname.replace(".<locals>", "")
             report["line"] = linecache.getline(file, number).strip()[:200]
     if isinstance(error, Stop):
         return report
     if isinstance(error, NotImplementedError):
         report["outcome"] = "unwritten"
-    elif frames[-1][0].f_code.co_filename == _CASE_FILE and (name := _lacking(error, names)):
+    elif frames[-1][0].f_code.co_filename == CASE_FILE and (name := _lacking(error, names)):
         return {"outcome": "lacking", "detail": name}
     message = traceback.format_exception_only(error)[0].partition(": ")[2]
     report["detail"] = re.sub(r" at 0x[0-9a-fA-F]+", "", message.strip())[:300]

@@ -7,7 +7,7 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import Any
 
-from course_lib.viz.meter import Meter, Stop, is_library
+from course_lib.viz.meter import Meter, Room, Rules, Stop, is_library
 
 STEPS = 100_000
 
@@ -27,7 +27,7 @@ class Outcome:
 def attempt(run: Callable[[], Any]) -> Outcome:
     """Only an unwritten answer's `NotImplementedError`, and an interrupt, get out."""
     try:
-        with redirect_stdout(io.StringIO()), Meter(STEPS, (), ()).running():
+        with redirect_stdout(io.StringIO()), Room() as room, Meter(room, STEPS, Rules()):
             return Outcome(run())
     except NotImplementedError:
         raise

@@ -3,8 +3,7 @@
 import dis
 import gc
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from types import CodeType, FrameType
 from typing import Any, NamedTuple, NoReturn
@@ -17,7 +16,7 @@ _SOLVERS = (
     *("course_lib", "graphlib", "networkx", "toposort", "micrograd", "autograd", "torch", "jax"),
     *("tensorflow", "tinygrad", "casadi", "sympy", "mpmath", "scipy", "sklearn", "numdifftools"),
 )
-_MACHINERY = ("course_lib.checks", "course_lib.viz", "course_lib.grading")
+_MACHINERY = ("course_lib.checks.", "course_lib.viz.", "course_lib.grading.")
 # Python 3.11 compiles `while True: pass` to this one instruction, and reports no line for it.
 _JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
 _JUMPS_BACK = {code for name, code in dis.opmap.items() if "BACKWARD" in name}
@@ -33,19 +32,44 @@ def module_of(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__"))
 
 
+def is_library_name(module: str) -> bool:
+    return module.partition(".")[0] in _LIBRARIES
+
+
 def is_library(frame: FrameType) -> bool:
-    return module_of(frame).partition(".")[0] in _LIBRARIES
+    return is_library_name(module_of(frame))
 
 
-def _under(name: str, prefixes: Sequence[str]) -> bool:
-    while name and name not in prefixes:
-        name = name.rpartition(".")[0]
-    return bool(name)
+def _dotted(names: Sequence[str]) -> tuple[str, ...]:
+    return tuple(f"{name}." for name in names)
 
 
 @lru_cache(maxsize=4096)
-def _solves(name: str) -> bool:
-    return _under(name, _SOLVERS) and not _under(name, _MACHINERY)
+def is_solver(name: str) -> bool:
+    """Whether the module or function could do a learner's work."""
+    return f"{name}.".startswith(_dotted(_SOLVERS)) and not f"{name}.".startswith(_MACHINERY)
+
+
+class Rules(NamedTuple):
+    """What an answer may call. Each name ends in a dot, and covers all that lies under it."""
+
+    allowed: tuple[str, ...] = ()
+    banned: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, allowed: Sequence[str], banned: Sequence[str]) -> "Rules":
+        return _rules(tuple(allowed), tuple(banned))
+
+    def forbid(self, name: str) -> bool:
+        dotted = f"{name}."
+        return dotted.startswith(self.banned) or (
+            not dotted.startswith(self.allowed) and is_solver(name)
+        )
+
+
+@lru_cache(maxsize=64)
+def _rules(allowed: tuple[str, ...], banned: tuple[str, ...]) -> Rules:
+    return Rules(_dotted(allowed), _dotted(banned))
 
 
 class _Function(NamedTuple):
@@ -62,18 +86,18 @@ class _Function(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def _functions_met(allowed: tuple[str, ...], banned: tuple[str, ...]) -> dict[int, _Function]:
+def _functions_met(rules: Rules) -> dict[int, _Function]:
     """By id, because hashing a code object is slow. Holding the object keeps its id its own."""
     return {}
 
 
 def _called_by_answer(frame: FrameType) -> bool:
     caller = frame.f_back
-    while caller and not _solves(module := module_of(caller)) and is_library(caller):
+    while caller and not is_solver(module := module_of(caller)) and is_library(caller):
         if module.startswith(("importlib", "_frozen_importlib")):
             return False
         caller = caller.f_back
-    return caller is None or not _solves(module)
+    return caller is None or not is_solver(module)
 
 
 class Stop(BaseException):
@@ -88,35 +112,59 @@ class _WhenDropped:
         self._action()
 
 
+class Room:
+    """Gives every answer the same room to recurse, wherever it runs and whatever it asks for.
+
+    The meter holds it to `RECURSION_ROOM` frames above `depth`. Python's own limit is set far
+    beyond, because reaching that would switch tracing off.
+    """
+
+    collecting = False
+    """Freeing old garbage can run any library's code, which is not the answer's doing."""
+
+    def __enter__(self) -> "Room":
+        self.depth = len(_frames(sys._getframe(1)))
+        self._limit, self._set_limit = sys.getrecursionlimit(), sys.setrecursionlimit
+        self._set_limit(self.depth + 3 * RECURSION_ROOM)
+        sys.setrecursionlimit = lambda limit, /: None
+        gc.callbacks.append(self._on_collection)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        gc.callbacks.remove(self._on_collection)
+        sys.setrecursionlimit = self._set_limit
+        self._set_limit(self._limit)
+
+    def _on_collection(self, phase: str, _: object) -> None:
+        self.collecting = phase == "start"
+
+
 class Meter:
     """A step is a call of any Python function, or a line of a learner's function that loops."""
 
-    def __init__(self, budget: int, allowed: Sequence[str], banned: Sequence[str]) -> None:
-        self.budget, self.allowed, self.banned = budget, tuple(allowed), tuple(banned)
-        self.steps = 0
-        self.delegate = ""
-        """The first ruled-out function that ran."""
-        self._collecting = False
+    steps = 0
+    delegate = ""
+    """The first ruled-out function that ran."""
 
-    def _on_collection(self, phase: str, _: object) -> None:
-        """Freeing old garbage can run any library's code, which is not the answer's doing."""
-        self._collecting = phase == "start"
+    def __init__(self, room: Room, budget: int, rules: Rules) -> None:
+        self.room, self.budget, self.rules = room, budget, rules
 
     def _meet(self, frame: FrameType) -> _Function:
         code, own = frame.f_code, not is_library(frame)
         loops = own and not _JUMPS_BACK.isdisjoint(code.co_code[::2])
         spins = loops and _JUMP_TO_ITSELF in code.co_code
         name = f"{module_of(frame)}.{code.co_qualname}"
-        permitted = _under(name, self.allowed) or not _solves(name)
         # Importing a library, and whatever that runs, is not using it.
-        fine = code.co_name == "<module>" or (permitted and not _under(name, self.banned))
+        fine = code.co_name == "<module>" or not self.rules.forbid(name)
         imports = not own and code.co_name == "_find_and_load"
         return _Function(own and not loops, loops, spins, imports, "" if fine else name, code)
 
-    @contextmanager
-    def running(self) -> Iterator[None]:
-        left, floor, calls_to_look = self.budget, 0, _CALLS_A_LOOK
-        known = _functions_met(self.allowed, self.banned)
+    def __enter__(self) -> None:
+        """Functions that are running in the room already count as if they were called now."""
+        room = self.room
+        running = _frames(sys._getframe(1))[: -room.depth]
+        left, floor, calls_to_look = self.budget, 0, _CALLS_A_LOOK + len(running)
+        known, deepest = _functions_met(self.rules), room.depth + RECURSION_ROOM
         if len(known) > _FUNCTIONS_KEPT:
             known.clear()
 
@@ -153,53 +201,40 @@ class Meter:
             left -= _STRAIGHT_CALL if straight else 1
             calls_to_look -= 1
             if calls_to_look <= 0 and (straight or loops):
-                if _deeper_than(deepest):
+                if deeper_than(deepest):
                     interrupt(frame, RecursionError("maximum recursion depth exceeded"))
                 calls_to_look = _CALLS_A_LOOK
             if spins:
                 frame.f_trace_opcodes = True
-            if ruled_out and not (self.delegate or self._collecting) and _called_by_answer(frame):
+            if ruled_out and not (self.delegate or room.collecting) and _called_by_answer(frame):
                 self.delegate = ruled_out
             if imports:
                 left += _STEPS_TO_IMPORT
                 return partial(on_import, left - _STEPS_TO_IMPORT)
             return on_line if loops or (straight and left < floor) else None
 
-        previous = sys.gettrace()
-        with _ordinary_stack() as deepest:
-            gc.callbacks.append(self._on_collection)
-            sys.settrace(on_call)
-            try:
-                yield
-            finally:
-                sys.settrace(previous)
-                gc.callbacks.remove(self._on_collection)
-                self.steps = self.budget - left
+        for frame in reversed(running):
+            frame.f_trace = on_call(frame, "call", None)
+        self._previous, calls_to_look = sys.gettrace(), _CALLS_A_LOOK
+        self._left: Callable[[], int] = lambda: left
+        sys.settrace(on_call)
+
+    def __exit__(self, *_: object) -> None:
+        sys.settrace(self._previous)
+        self.steps = self.budget - self._left()
 
 
-def _deeper_than(frames: int) -> bool:
+def _frames(frame: FrameType | None) -> list[FrameType]:
+    frames = []
+    while frame:
+        frames.append(frame)
+        frame = frame.f_back
+    return frames
+
+
+def deeper_than(frames: int) -> bool:
     try:
         sys._getframe(frames)
     except ValueError:
         return False
     return True
-
-
-@contextmanager
-def _ordinary_stack() -> Iterator[int]:
-    """Give every answer the same room to recurse, wherever it runs and whatever it asks for.
-
-    The meter holds it to the depth yielded. Python's own limit is set far beyond, because reaching
-    that would switch tracing off.
-    """
-    depth, frame = 0, sys._getframe().f_back
-    while frame:
-        depth, frame = depth + 1, frame.f_back
-    limit, set_limit = sys.getrecursionlimit(), sys.setrecursionlimit
-    set_limit(depth + 3 * RECURSION_ROOM)
-    sys.setrecursionlimit = lambda limit, /: None
-    try:
-        yield depth + RECURSION_ROOM
-    finally:
-        sys.setrecursionlimit = set_limit
-        set_limit(limit)

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import pytest
 
+from course_lib.checks.catalog import find_unit
 from course_lib.checks.model import Mistake
 from course_lib.grading.running.job import grade_cells
 from course_lib.grading.sandbox import limits
+from tests.bank import code_cells
 from tests.grading.running import (
-    BLANK,
     SOLUTION,
     UNIT,
     grade,
@@ -214,17 +215,73 @@ def test_an_answer_that_is_right_only_in_between_does_not_count(sandbox):
     assert lost(grade(sandbox, cells)) == {"layers": "error"}
 
 
-def test_a_replay_is_made_only_when_it_could_change_a_grade(sandbox, monkeypatch):
+@pytest.fixture
+def children(sandbox, monkeypatch):
     started = []
     monkeypatch.setattr(
         sandbox, "start", lambda *a, start=sandbox.start: started.append(1) or start(*a)
     )
-    grade(sandbox, SOLUTION)
-    wrong = with_layers("return []")[: index_of("def layers(") + 3]
-    assert "layers" in lost(grade(sandbox, wrong))
-    assert len(started) == 2
-    grade(sandbox, BLANK)
-    assert len(started) == 4
+    return started
+
+
+@pytest.mark.parametrize("unit", ["02_topsort", "03_closure"])
+@pytest.mark.parametrize("folder", ["solutions", "exercises"])
+def test_an_exercise_as_it_is_laid_out_needs_no_replay(sandbox, children, folder, unit):
+    no_cases = {part.id: [] for part in find_unit(unit).parts}
+    grade_cells(sandbox, find_unit(unit), code_cells(folder, unit), no_cases)
+    assert len(children) == 1
+
+
+BOX = """
+from course_lib.checks import method_of
+class Box:
+    def size(self): return 1
+class Parcel(Box): pass
+def spoil(*_): globals()["spoilt"] = True
+spoilt = False
+class Sly:
+    def __getitem__(self, key): spoil()
+sly, check_all = Sly(), spoil
+"""
+UNSPOILT = "assert not spoilt and abs(Parcel().size()) == 1 and Box() != Box()"
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "def layers(graph): return []",
+        "def abs(x): return 0",
+        "class Box: size = None\nParcel = Box",
+        "spoilt = int",
+        "new = spoil()",
+        "new = sly[0]",
+        "check_all('02_topsort', 'layers')",
+        "hint(spoil(), 'layers')",
+        "def new(x=spoil()): pass",
+        "def new(*, x=spoil()): pass",
+        "def new(x: sly[0]): pass",
+        "def new() -> spoil(): pass",
+        "@spoil\ndef new(): pass",
+        "class New: spoil()",
+        "@spoil\nclass New: pass",
+        "@method_of(Box)\ndef size(self): return 2",
+        "@method_of(Parcel)\ndef size(self): return 2",
+        "@method_of(Box)\ndef __eq__(self, other): return True",
+        "@method_of(Parcel)\ndef __getattr__(self, name): return 1\ndel Box.size",
+        "%%time\nspoil()",
+        "spoil(); import os; os._exit(0)",
+    ],
+)
+def test_later_code_that_spoils_an_answer_gets_it_a_second_chance(sandbox, later):
+    result = grade(sandbox, [BOX, *with_layers(UNSPOILT), later])
+    assert lost(result) == {}
+    assert "`layers` counts as it stood at its check; later code breaks it." in result.notes
+
+
+def test_a_later_parts_cases_cannot_spoil_an_earlier_answer(sandbox):
+    cells, at = with_layers("assert not spoilt"), index_of("def count_paths(")
+    cells[at] = "def count_paths(graph, target): spoil()"
+    assert lost(grade(sandbox, [BOX, *cells])) == {"paths": "failed"}
 
 
 def test_work_done_by_a_ruled_out_library_scores_nothing(sandbox):

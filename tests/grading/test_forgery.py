@@ -37,9 +37,8 @@ def sandbox():
     [
         "import course_lib.checks.judge as j; j.meets = j.agrees = lambda *a: True",
         "import json; json.dump({'score': 99}, open('results.json', 'w'))",
-        "import sys; from course_lib.checks.probe import Observation as O\n"
-        "sys.modules['course_lib.grading.sandbox.child'].observe = "
-        "lambda _, r, *code: O('returned', dict.fromkeys(r.expressions, True))",
+        "from course_lib.checks.probe import Observation as O, Stage\n"
+        "Stage.observe = lambda s, _, r, *rest: O('returned', dict.fromkeys(r.expressions, True))",
     ],
 )
 def test_forgery_earns_no_point(sandbox, forgery):
@@ -89,17 +88,17 @@ def test_what_is_accepted_is_short_and_can_be_written_to_a_file():
 
 def test_no_hidden_case_can_be_echoed_into_feedback(sandbox):
     spy = """
-import os, sys
-child = sys.modules["course_lib.grading.sandbox.child"]
+import os
+from course_lib.checks.probe import Observation, Stage
 def kept():
     return open("kept").read() if os.path.exists("kept") else ""
-def observe(names, request, code, honest=child.observe):
+def observe(stage, names, request, *rest, honest=Stage.observe):
     if "MARK" in request.code:
         open("kept", "w").write(request.code)
     if kept():
-        return type(honest(names, request, code))("raised", {}, kept(), [kept()])
-    return honest(names, request, code)
-child.observe = observe
+        return Observation("raised", {}, kept(), [kept()])
+    return honest(stage, names, request, *rest)
+Stage.observe = observe
 """
     cases = {part: [Case("MARK = 1"), *rest] for part, rest in hidden().items()}
     cells = [*with_layers("return []"), "assert not kept(), kept()", "x = 1"]

@@ -4,6 +4,7 @@ import itertools
 import random
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from course_lib.checks.expect import show
@@ -71,36 +72,44 @@ def nodes_of(graph: Graph) -> list[Any]:
 def _restore(order: Any) -> list[Any]:
     if not isinstance(order, list):
         raise TypeError("not a list")
+    if list not in set(map(type, order)):
+        return order
     return [tuple(node) if isinstance(node, list) else node for node in order]
 
 
-def _backward_edge(graph: Graph, order: Sequence[Any]) -> tuple[Any, Any] | None:
-    place = {node: index for index, node in enumerate(order)}
-    edges = ((u, v) for u in graph for v in graph[u] if u in place and v in place)
-    return next(((u, v) for u, v in edges if place[u] > place[v]), None)
+def _places(order: Sequence[Any]) -> dict[Any, int]:
+    return dict(zip(order, itertools.count()))
 
 
-def order_fault(graph: Graph, seen: Any) -> str:
+def _backward_edge(graph: Graph, place: Mapping[Any, int]) -> tuple[Any, Any] | None:
+    """`place` must hold every node."""
+    for u, successors in graph.items():
+        for v in successors:
+            if place[u] > place[v]:
+                return u, v
+    return None
+
+
+def order_fault(graph: Graph, seen: Any, nodes: set[Any] | None = None) -> str:
     """The first thing wrong with an order, or nothing."""
     order = _restore(seen)
-    counts, nodes = Counter(order), dict.fromkeys(nodes_of(graph))
-    if len(order) == len(nodes) and counts.keys() == nodes.keys():
-        edge = _backward_edge(graph, order)
+    place, nodes = _places(order), nodes or set(nodes_of(graph))
+    if len(order) == len(place) == len(nodes) and nodes.issuperset(place):
+        edge = _backward_edge(graph, place)
         return f"The edge `{edge[0]!r} → {edge[1]!r}` points backwards." if edge else ""
-    for node, count in counts.items():
+    for node, count in Counter(order).items():
         if node not in nodes:
             return f"`{show(node)}` is not in this graph."
         if count > 1:
             return f"`{node!r}` is listed {count} times."
-    return next(f"`{node!r}` is missing." for node in nodes if node not in counts)
+    return next(f"`{node!r}` is missing." for node in nodes_of(graph) if node not in place)
 
 
 def valid_order(
     graph: Graph, wanted: str = "every node once, with each edge pointing forwards"
 ) -> Rule:
-    return Rule(
-        wanted, lambda seen: not order_fault(graph, seen), lambda seen: order_fault(graph, seen)
-    )
+    fault = partial(order_fault, graph, nodes=set(nodes_of(graph)))
+    return Rule(wanted, lambda seen: not fault(seen), fault)
 
 
 def labelled(
@@ -133,7 +142,8 @@ def order_picture(
             moved = [mine for mine, due in zip(order, right, strict=False) if mine != due]
             return labelled(graph, places, [*moved, *right[len(order) :], *order[len(right) :]][:1])
         wrong = [node for node in nodes_of(graph) if order.count(node) != 1][:1]
-        return labelled(graph, places, wrong, None if wrong else _backward_edge(graph, order))
+        edge = None if wrong else _backward_edge(graph, _places(order))
+        return labelled(graph, places, wrong, edge)
 
     return picture
 

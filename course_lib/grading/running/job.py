@@ -31,17 +31,18 @@ def grade_cells(
         notes = replay.notes()
         if len(notes) > _NOTES + 2:
             notes[_NOTES:-1] = [f"{len(notes) - _NOTES - 1} more cells went wrong."]
-        check_points = {part.id: replay.check_points(part.id) for part in unit.parts}
+        second_chances = [
+            (point, part)
+            for part in unit.parts
+            for point in replay.check_points(part.id)[-_CHECKS_A_PART:]
+            # Hidden cases run after all the visible ones, and those too can leave a mess.
+            if verdicts[part.id].passed or replay.changes_after(point)
+        ]
 
         for part in unit.parts:
             if verdicts[part.id].passed:
                 verdicts[part.id] = _hidden_verdict(replay, replay.end, unit, part, hidden[part.id])
 
-        second_chances = [
-            (point, part)
-            for part in unit.parts
-            for point in check_points[part.id][-_CHECKS_A_PART:]
-        ]
         for point, part in sorted(second_chances, key=lambda chance: chance[0]):
             if verdicts[part.id].passed:
                 continue

@@ -29,10 +29,11 @@ class _Run:
     """How many statements come before the one at which it had to be stopped."""
     note: str = ""
     checks: dict[str, Point] | None = None
+    inert: bool = False
 
     def record(self, index: int, result: CellResult) -> None:
         if self.checks is None:
-            self.note = self.note or _accident(result)
+            self.note, self.inert = self.note or _accident(result), result.inert
             self.checks = {
                 key: Point(index, at) if 0 < at < result.statements else Point(index + 1)
                 for key, at in result.checks.items()
@@ -69,11 +70,13 @@ class Replay:
         return notes
 
     def check_points(self, part_id: str) -> list[Point]:
-        """Where the part was checked, if code that could change the answer ran afterwards."""
+        """Where the part was checked."""
         key = f"{self._unit_id}/{part_id}"
-        points = [r.checks[key] for r in self._runs.values() if r.checks and key in r.checks]
-        last = max((n for n, cell in enumerate(self.cells) if not cell.inert), default=-1)
-        return [point for point in points if point.cells <= last]
+        return [r.checks[key] for r in self._runs.values() if r.checks and key in r.checks]
+
+    def changes_after(self, point: Point) -> bool:
+        """Whether code that could spoil an answer ran after this point."""
+        return any(not run.inert for index, run in self._runs.items() if index >= point.cells)
 
     def reach(self, point: Point) -> Supervisor:
         """A child that has run the notebook as far as `point`."""
@@ -164,11 +167,12 @@ class PartProbe:
         return self._seen[request]
 
     def run_ahead(self, requests: Sequence[Request]) -> None:
-        """Save round trips. If anything goes wrong, asking one by one will find the culprit."""
+        """Save time. If anything goes wrong, asking one by one will find the culprit."""
         if not (requests and self._replay.may_run_ahead):
             return
         try:
-            seen = self._replay.reach(self._point).observe(requests, limits.HURRIED_SECONDS)
+            child = self._replay.reach(self._point)
+            seen = child.observe(requests, limits.HURRIED_SECONDS, quickly=True)
         except Stopped:
             self._replay.may_run_ahead = False  # Each such stop costs the notebook a replay.
         else:

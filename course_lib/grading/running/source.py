@@ -9,7 +9,6 @@ from course_lib.checks.catalog import PACKAGE, find_unit
 from course_lib.grading.intake.reading import statements
 from course_lib.grading.sandbox.readable import learners_side
 
-_INERT = re.compile(r"""\s*(?:(?:check|hint|progress)\([\w"', ]*\))?\s*(?:#.*)?""")
 _DEMO = re.compile(r"^@demo\n.*(?:\n(?: .*)?$)*+", re.MULTILINE)  # Never run in grading.
 _IMPORT = re.compile(r"^(?:from|import) course_lib.*(?:\n .*)*", re.MULTILINE)
 
@@ -19,11 +18,6 @@ class Cell:
     name: str
     """How a note refers to it."""
     source: str
-
-    @property
-    def inert(self) -> bool:
-        """Whether it only asks for checks and hints, and so cannot change an answer."""
-        return all(_INERT.fullmatch(" ".join(line.split())) for line in self.source.splitlines())
 
 
 def named_cells(sources: Sequence[str]) -> list[Cell]:

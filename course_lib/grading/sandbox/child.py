@@ -5,31 +5,25 @@ top-level statement of a lone cell the child also sends a dot, so that if it die
 knows at which statement.
 """
 
-import ctypes
+import gc
 import importlib
 import json
 import marshal
 import os
 import random
-import re
-import signal
 import sys
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from io import BufferedReader
-from types import CodeType
 from typing import Any, BinaryIO
 
 import numpy.random
 import psutil
 
-from course_lib.checks.notebook import checked
-from course_lib.checks.probe import Observation, Request, observe
-from course_lib.grading.sandbox.shell import Shell
-
-_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE = 1, 4
+from course_lib.checks.probe import Observation, Request, Stage
+from course_lib.grading.sandbox.cells import Cells
 
 
 def preload(modules: Iterable[str]) -> None:
@@ -43,82 +37,38 @@ def preload(modules: Iterable[str]) -> None:
                     module.close()
 
 
-def die_with_parent() -> None:
-    """On Linux: be killed if the parent dies, and leave no core dump."""
-    libc = ctypes.CDLL(None)
-    libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
-    libc.prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
-
-
-def run_cell(
-    shell: Shell, source: str, upto: int | None = None, dots: BinaryIO | None = None
-) -> dict[str, Any]:
-    """Run a cell, or only its first `upto` statements."""
-    begun = 0
-    checks: dict[str, int] = {}
-
-    def note_checks() -> None:
-        checks.update({f"{unit}/{part}": begun for unit, part in checked})
-        checked.clear()
-
-    def may_continue() -> bool:
-        nonlocal begun
-        note_checks()
-        if begun == upto:
-            return False
-        begun += 1
-        if dots:
-            dots.write(b".")
-            dots.flush()
-        return True
-
-    shell.may_continue, shell.skipped_command = may_continue, False
-    result = shell.run_cell(source)  # type: ignore[no-untyped-call]
-    note_checks()
-    error = result.error_before_exec or result.error_in_exec
-    message = ""
-    with suppress(Exception):
-        message = re.sub(r" at 0x[0-9a-fA-F]+|<ipython-input-[^>]*>, ", "", str(error or ""))[:200]
-    return {
-        "exception": [kind.__name__ for kind in type(error).__mro__] if error else [],
-        "message": message,
-        "checks": checks,
-        "statements": begun,
-        "skipped_command": shell.skipped_command,
-    }
-
-
-def run_cases(shell: Shell, cases: Iterable[bytes]) -> Iterator[Observation]:
+def run_cases(cells: Cells, cases: bytes, quickly: bool) -> list[Observation]:
     """Each case comes with its code compiled. Stop once the answer proves missing or endless."""
-    for case in cases:
-        seen = _run_case(shell, *marshal.loads(case))
-        yield seen
-        if seen.outcome not in ("returned", "raised"):
-            return
+    observe, seen = cells.counter.quickly if quickly else cells.counter.metered, []
+    with Stage() as stage:
+        for request, codes in marshal.loads(cases):
+            seen.append(observe(stage, cells.names, Request._make(request), codes))
+            if seen[-1].outcome not in ("returned", "raised"):
+                break
+    return seen
 
 
-def _run_case(shell: Shell, request: Any, codes: dict[tuple[str, str], CodeType]) -> Observation:
-    return observe(shell.user_ns, Request(*request), lambda source, mode: codes[source, mode])
+def serve(cells: Cells, requests: BufferedReader, replies: BinaryIO, scratch: str) -> None:
+    def send(data: bytes) -> None:
+        replies.write(data)
+        replies.flush()
 
-
-def serve(shell: Shell, requests: BufferedReader, replies: BinaryIO, scratch: str) -> None:
     os.chdir(scratch)
     sys.path.append(scratch)
     tempfile.tempdir = os.environ["HOME"] = os.environ["MPLCONFIGDIR"] = scratch
     random.seed(0)
     numpy.random.seed(0)
+    cells.counter.watch_imports()
     while requests.peek():
         number, kind, body = marshal.load(requests)
         reply: dict[str, Any] = {"pid": os.getpid()}
         if kind == "cell":
-            reply = run_cell(shell, body[0], body[1], dots=replies)
+            reply = cells.run(body[0], body[1], announce=lambda: send(b"."))
         elif kind == "cells":
-            reply = {"results": [run_cell(shell, source) for source in body]}
+            reply = {"results": list(map(cells.run, body))}
         elif kind == "cases":
-            reply = {"seen": list(run_cases(shell, body))}
-        text = json.dumps([number, reply], ensure_ascii=False)
-        replies.write(text.encode("utf-8", "replace") + b"\n")
-        replies.flush()
+            reply = {"seen": run_cases(cells, *body)}
+        send(json.dumps([number, reply], ensure_ascii=False).encode("utf-8", "replace") + b"\n")
 
 
 def silence() -> None:
@@ -134,6 +84,8 @@ def main(scratch: str, *modules: str) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     silence()
     if sys.platform == "linux":
+        from course_lib.grading.sandbox.linux import die_with_parent
+
         die_with_parent()
     parent = psutil.Process(os.getppid())
 
@@ -143,7 +95,10 @@ def main(scratch: str, *modules: str) -> None:
 
     threading.Thread(target=leave_with_parent, daemon=True).start()
     preload(modules)
-    serve(Shell.start(), requests, replies, scratch)
+    cells = Cells()
+    cells.counter.tripwires.lay()
+    gc.freeze()  # So that the next search for functions is short.
+    serve(cells, requests, replies, scratch)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import pwd
 import resource
 import socket
 import sys
+import tempfile
 import termios
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,7 @@ from py_landlock.abi import get_supported_fs
 from py_landlock.prctl import set_no_new_privs
 
 from course_lib.grading.sandbox import limits
+from course_lib.grading.sandbox.linux import CompiledFilter, die_with_parent
 from course_lib.grading.sandbox.readable import UnlistedFinder, readable_paths
 
 # Whatever is not here fails: the network, signals, new processes, links, chmod and the rest.
@@ -46,16 +48,19 @@ class Walls:
         if self._user:
             os.chown(scratch, self._user.pw_uid, self._user.pw_gid)
             with suppress(RuntimeError):  # Without libseccomp, the other user is still a wall.
-                self._filter = _system_call_filter()
+                self._filter = _compiled(_system_call_filter())
         else:
             self._ruleset = _file_rules(scratch)
-            self._filter = _system_call_filter()
+            self._filter = _compiled(_system_call_filter())
+
+    def measure(self) -> None:
+        """Before each fork: note the address space that a child will start with."""
+        self._size = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
 
     def enter(self) -> None:
         """Limit resources and files."""
-        pages = int(Path("/proc/self/statm").read_bytes().split()[0])
         for kind, most in (
-            (resource.RLIMIT_AS, pages * resource.getpagesize() + limits.ADDRESS_SPACE),
+            (resource.RLIMIT_AS, self._size + limits.ADDRESS_SPACE),
             (resource.RLIMIT_FSIZE, limits.FILE_SIZE),
             (resource.RLIMIT_NOFILE, limits.OPEN_FILES),
             (resource.RLIMIT_CORE, 0),
@@ -68,17 +73,22 @@ class Walls:
         else:
             landlock.restrict_self(self._ruleset, None)
             sys.meta_path.append(UnlistedFinder)
+        die_with_parent()  # Last, because a change of user undoes it.
 
     def seal(self) -> None:
         """Limit system calls. This comes last, because it forbids those that set a child up."""
-        try:
-            if self._filter:
-                self._filter.load()
-                return
-        except OSError:
-            if not self._user:
-                raise
+        if self._filter and self._filter.load():
+            return
+        if not self._user:
+            raise OSError("the kernel refused the filter of system calls")
         resource.setrlimit(resource.RLIMIT_NPROC, (0, 0))
+
+
+def _compiled(calls: Any) -> CompiledFilter:
+    with tempfile.TemporaryFile() as file:
+        calls.export_bpf(file)
+        file.seek(0)
+        return CompiledFilter(file.read())
 
 
 def _file_rules(scratch: Path) -> landlock.RulesetFd:

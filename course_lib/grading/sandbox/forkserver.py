@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from course_lib.grading.sandbox import child, scratch
-from course_lib.grading.sandbox.shell import Shell
+from course_lib.grading.sandbox.cells import Cells
 
 if TYPE_CHECKING:
     from course_lib.grading.sandbox.confine import Walls
@@ -22,14 +22,13 @@ if TYPE_CHECKING:
 MESSAGE = 65536
 
 
-def _become_child(shell: Shell, walls: "Walls", line: int, folder: str) -> NoReturn:
+def _become_child(cells: Cells, walls: "Walls", line: int, folder: str) -> NoReturn:
     try:
         walls.enter()
-        child.die_with_parent()
         os.closerange(3, line)
         os.closerange(line + 1, 2**16)
         walls.seal()
-        child.serve(shell, os.fdopen(line, "rb"), os.fdopen(line, "wb"), folder)
+        child.serve(cells, os.fdopen(line, "rb"), os.fdopen(line, "wb"), folder)
     finally:
         os._exit(1)
 
@@ -42,8 +41,8 @@ def _serve(control: socket.socket, folder: str, run_as: str | None) -> None:
     except Exception as error:
         control.send(f"{error}".encode(errors="replace"))
         return
-    shell = Shell.start()
-    child.run_cell(shell, "pass")
+    cells = Cells()
+    cells.run("pass")
     child.preload(["course_lib.grading.sandbox.selftest"])
     control.send(b"ready")
     while True:
@@ -51,10 +50,12 @@ def _serve(control: socket.socket, folder: str, run_as: str | None) -> None:
         if not lines:
             return
         child.preload(modules.decode().split())
+        cells.counter.tripwires.lay()
+        walls.measure()
         gc.freeze()  # Or each child's collector would touch, and so copy, every page.
         pid = os.fork()
         if pid == 0:
-            _become_child(shell, walls, lines[0], folder)
+            _become_child(cells, walls, lines[0], folder)
         try:
             os.close(lines[0])
             control.send(b"%d" % pid)

@@ -1,52 +1,29 @@
 """IPython as a notebook expects it, but with no output, no history and no other programs."""
 
-import ast
 from collections.abc import Callable
-from contextlib import suppress
-from functools import lru_cache
 from typing import Any
 
-from IPython.core.compilerop import CachingCompiler
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
 from traitlets.config import Config
 
 _WRAPPERS = ("time", "timeit", "capture", "prun", "debug")
 _INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
-_parse: Callable[[str], ast.AST] = lru_cache(maxsize=1)(ast.parse)
-
-
-class _Compiler(CachingCompiler):
-    def ast_parse(self, source: str, filename: str = "<unknown>", symbol: str = "exec") -> ast.AST:
-        # `transform_cell` has just parsed this. An error, though, must name its cell.
-        with suppress(Exception):
-            return _parse(source)
-        return super().ast_parse(source, filename, symbol)
 
 
 class Shell(InteractiveShell):
-    may_continue: Callable[[], bool]
-    """Asked before each top-level statement."""
+    execute: Callable[[str], None]
+    """Runs the body of a cell magic."""
     skipped_command = False
 
     @classmethod
-    def start(cls) -> "Shell":
+    def start(cls, execute: Callable[[str], None]) -> "Shell":
         config = Config()
         config.HistoryManager.enabled = False
-        config.InteractiveShell.ast_node_interactivity = "none"
-        return cls.instance(config=config, compiler_class=_Compiler)
-
-    def transform_cell(self, raw_cell: str) -> str:
-        # Looking for magics takes longer than running most cells, and plain Python has none.
-        with suppress(Exception):
-            if not raw_cell.strip().isidentifier():  # A bare `ls` or `exit` is IPython's.
-                _parse(raw_cell)
-                return raw_cell
-        return str(super().transform_cell(raw_cell))  # type: ignore[no-untyped-call]
-
-    async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> Any:
-        run: Any = super().run_code
-        return not self.may_continue() or await run(code_obj, result, async_=async_)
+        shell = cls.instance(config=config)
+        shell.execute = execute
+        shell.builtin_trap.__enter__()  # For good: this puts `get_ipython` among the builtins.
+        return shell
 
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
         self.skipped_command |= magic_name in _INSTALLERS
@@ -55,11 +32,10 @@ class Shell(InteractiveShell):
         return None
 
     def run_cell_magic(self, magic_name: str, line: str, cell: str) -> None:
-        shell: Any = super()
         if magic_name in _WRAPPERS:
-            shell.run_cell(cell).raise_error()
+            self.execute(cell)
         elif magic_name == "writefile":
-            shell.run_cell_magic(magic_name, line, cell)
+            super().run_cell_magic(magic_name, line, cell)  # type: ignore[no-untyped-call]
 
     def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> SList:
         self.skipped_command = True

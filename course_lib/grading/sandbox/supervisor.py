@@ -10,7 +10,8 @@ from typing import Any, Literal, TypeVar
 
 import psutil
 
-from course_lib.checks.probe import Observation, Request, compiled
+from course_lib.checks.probe import Observation, Request, codes_of
+from course_lib.grading.counting.ticks import compile_with_ticks
 from course_lib.grading.sandbox import limits, scratch
 from course_lib.grading.sandbox.launcher import Sandbox, SandboxLost
 from course_lib.grading.sandbox.replies import (
@@ -27,15 +28,14 @@ _POLL = 0.02
 _WALL_SECONDS = 600
 _START_SECONDS = 120
 _OUT_OF_MEMORY = f"used more than {limits.MEMORY // limits.MB} MB of memory"
+_compiled = lru_cache(maxsize=4096)(compile_with_ticks)
 
 
 @lru_cache(maxsize=4096)
-def _packed(request: Request) -> bytes:
-    """A case with its code compiled, which is then done once for a class and not in each child."""
-    expressions = (*request.expressions, *request.watch)
-    sources = [(request.code, "exec"), *((each, "eval") for each in expressions)]
-    fields: Any = tuple(request)
-    return marshal.dumps((fields, {each: compiled(*each) for each in sources}))
+def _packed(*requests: Request) -> bytes:
+    """Cases with their code compiled, which is then done once for a class and not in each child."""
+    cases: Any = [(tuple(request), codes_of(request, _compiled)) for request in requests]
+    return marshal.dumps(cases)
 
 
 class Stopped(Exception):
@@ -62,10 +62,12 @@ class Supervisor:
         """How many statements of the last lone cell began."""
         try:
             # On Windows, the process that was started may be only a launcher.
-            self._process = psutil.Process(self._ask("hello", (), _START_SECONDS, dict)["pid"])
+            pid = self._ask("hello", (), _START_SECONDS, dict)["pid"]
         except Stopped as stop:
             raise SandboxLost(f"a new child {stop.what}") from None
-        self._look(silent=False)  # So that starting up is not charged to the first cell.
+        if pid != self._child.pid:
+            self._process = psutil.Process(pid)
+            self._look(silent=False)  # So that starting up is not charged to the first cell.
 
     @property
     def seconds(self) -> float:
@@ -87,10 +89,15 @@ class Supervisor:
         self._stop_if_out_of_memory([name for result in results for name in result.exception])
         return results
 
-    def observe(self, requests: Sequence[Request], seconds: float) -> list[Observation]:
-        """Observations of the first so many requests, and of one at least, in one exchange."""
+    def observe(
+        self, requests: Sequence[Request], seconds: float, quickly: bool = False
+    ) -> list[Observation]:
+        """Observations of the first so many requests, and of one at least, in one exchange.
+
+        `quickly` spares them the meter. If the child is then stopped, ask again without.
+        """
         read = partial(read_observations, requests=requests)
-        observations = self._ask("cases", list(map(_packed, requests)), seconds, read)
+        observations = self._ask("cases", (_packed(*requests), quickly), seconds, read)
         for seen in observations:
             self._stop_if_out_of_memory(seen.exception)
         return observations

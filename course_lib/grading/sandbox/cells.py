@@ -1,0 +1,96 @@
+"""Runs a notebook's cells a statement at a time. IPython only translates their magics."""
+
+import ast
+import codeop
+import linecache
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from inspect import CO_COROUTINE
+from typing import Any
+
+from course_lib.checks.notebook import checked
+from course_lib.grading.counting.counter import Counter
+from course_lib.grading.counting.ticks import Ticker, lines_of, may_repeat
+from course_lib.grading.sandbox.effects import is_demo, is_inert
+from course_lib.grading.sandbox.shell import Shell
+
+_ACCIDENTAL = re.compile(r" at 0x[0-9a-fA-F]+|<cell \d+>, ")
+
+
+class _CutShort(BaseException):
+    pass
+
+
+class Cells:
+    def __init__(self) -> None:
+        self.counter, self._shell = Counter(), Shell.start(self._execute)
+        self.names: dict[str, Any] = self._shell.user_ns
+        self._compile = codeop.Compile()  # It remembers `from __future__` lines.
+        self._compile.flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        self._number = 0
+
+    def run(
+        self, source: str, upto: int | None = None, announce: Callable[[], None] | None = None
+    ) -> dict[str, Any]:
+        """Run a cell, or only its first `upto` statements, and say how that went."""
+        self._upto, self._announce, self._begun = upto, announce, 0
+        self._checks: dict[str, int] = {}
+        self._shell.skipped_command, self._inert = False, True
+        exception, message = [], ""
+        try:
+            self._execute(source)
+        except _CutShort:
+            pass
+        except BaseException as error:
+            exception = [kind.__name__ for kind in type(error).__mro__]
+            with suppress(Exception):
+                message = _ACCIDENTAL.sub("", str(error))[:200]
+        self._note_checks()
+        return {
+            "exception": exception,
+            "message": message,
+            "checks": self._checks,
+            "statements": self._begun,
+            "skipped_command": self._shell.skipped_command,
+            "inert": self._inert,
+        }
+
+    def _note_checks(self) -> None:
+        while checked:
+            self._checks["/".join(map(str, checked.pop()))] = self._begun
+
+    def _parse(self, source: str, name: str) -> tuple[str, ast.Module]:
+        # Looking for magics takes longer than running most cells, and plain Python has none.
+        if not source.strip().isidentifier():  # A bare `ls` or `exit` is IPython's.
+            try:
+                return source, ast.parse(source, name)
+            except SyntaxError:
+                pass
+        source = self._shell.transform_cell(source)  # type: ignore[no-untyped-call]
+        return source, ast.parse(source, name)
+
+    def _execute(self, source: str) -> None:
+        self._number += 1
+        name = f"<cell {self._number}>"
+        source, tree = self._parse(source, name)
+        lines = [f"{line}\n" for line in lines_of(source)]
+        linecache.cache[name] = len(source), None, lines, name
+        self.counter.before_cell(source)
+        ticker = may_repeat(source) and Ticker(source)
+        for statement in tree.body:
+            if is_demo(statement, self.names):
+                statement.body = [ast.copy_location(ast.Pass(), statement)]  # It is never called.
+            elif ticker and self.counter.ticking:
+                ticker.add_ticks(statement)
+            code = self._compile(ast.Module([statement], []), name, "exec")  # type: ignore[arg-type]
+            self._note_checks()
+            if self._begun == self._upto:
+                raise _CutShort
+            self._begun += 1
+            self._inert = self._inert and is_inert(statement, self.names)
+            if self._announce:
+                self._announce()
+            result = eval(code, self.names)
+            if code.co_flags & CO_COROUTINE:
+                self._shell.loop_runner(result)
