@@ -39,6 +39,8 @@ class Sizes:
     large: int = 2000
     peers: int = 4
     """Notebooks of unit 02 and of unit 03. Each other unit gets one."""
+    rounds: int = 5
+    """For those two units, ours and the peers take turns, since the machine's speed drifts."""
     cold_starts: int = 3
 
 
@@ -99,7 +101,7 @@ def peers_cpu(root: Path, unit: str | None, count: int, ours: Run) -> list[float
     """Each peer's CPU a notebook. It must award the same scores as ours did."""
     notebooks, before = distinct_notebooks(unit, count), cpu_so_far()
     if unit:
-        cases_of(unit)
+        cases_of.__wrapped__(unit)
     drawing, costs = cpu_so_far() - before, []
     for kind in PEERS:
         peer, before = kind(scratch(root), unit, notebooks), cpu_so_far()
@@ -142,6 +144,11 @@ def print_row(work: str, sample: str, ours: float, peers: Sequence[float]) -> No
     print(f"| {work} | {sample} | {ours * 1000:,.0f} ms | {theirs} |", flush=True)
 
 
+def one_round(root: Path, unit: str, sizes: Sizes) -> tuple[Run, list[float]]:
+    ours = grade_here(root, {unit: distinct_notebooks(unit, sizes.ours)})
+    return ours, peers_cpu(root, unit, sizes.peers, ours)
+
+
 def compare(root: Path, sizes: Sizes, units: Sequence[str]) -> Run:
     """Print the table of ours against the peers, and return our run on unit 02."""
     print("| Work | Notebooks: ours, each peer | Ours | nbgrader | otter-grader |")
@@ -152,25 +159,30 @@ def compare(root: Path, sizes: Sizes, units: Sequence[str]) -> Run:
     print_row(
         "Fixed overhead, CPU", f"{sizes.ours}, 2", idle.cpu_each, peers_cpu(root, None, 2, idle)
     )
-    runs, peers = [], {}
+    runs, peers, spreads = [], {}, []
     for unit in FIRST_UNITS:
-        runs.append(grade_here(root, {unit: distinct_notebooks(unit, sizes.ours)}))
-        peers[unit] = peers_cpu(root, unit, sizes.peers, runs[-1])
-        print_row(f"`{unit}`, CPU", sample, runs[-1].cpu_each, peers[unit])
+        rounds = [one_round(root, unit, sizes) for _ in range(sizes.rounds)]
+        ratios = sorted(costs[0] / run.cpu_each for run, costs in rounds)
+        spreads.append(f"{ratios[0]:.1f}× to {ratios[-1]:.1f}× on `{unit}`")
+        peers[unit] = [mean(own) for own in zip(*(costs for _, costs in rounds), strict=True)]
+        ours = mean(run.cpu_each for run, _ in rounds)
+        print_row(f"`{unit}`, CPU", f"{sample}; {sizes.rounds} rounds", ours, peers[unit])
+        runs.append(rounds[0][0])
     each = max(sizes.ours // len(units), 1)
     course = grade_here(root, {unit: distinct_notebooks(unit, each) for unit in units})
     peers |= {unit: peers_cpu(root, unit, 1, course) for unit in units if unit not in peers}
-    sample = f"{len(course.scores)}, {len(units) + len(FIRST_UNITS) * (sizes.peers - 1)}"
+    sample = f"{len(course.scores)}, {len(units) + len(FIRST_UNITS) * (sizes.rounds * sizes.peers - 1)}"
     means = [mean(costs) for costs in zip(*peers.values(), strict=True)]
     print_row(f"Mean of {len(units)} units, CPU", sample, course.cpu_each, means)
     sample = f"median of {sizes.cold_starts}"
     print_row("One notebook from cold, wall clock", sample, *cold_starts(root, sizes.cold_starts))
+    print(f"\nSingle rounds beat nbgrader by {', and by '.join(spreads)}.")
     return runs[0]
 
 
 def main() -> None:
     quick = "--quick" in sys.argv
-    sizes = Sizes(20, 60, 1, 1) if quick else Sizes()
+    sizes = Sizes(20, 60, 1, 1, 1) if quick else Sizes()
     # For the peers' kernels: this Python, these cases, and no more demonstrations than ours runs.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     os.environ |= {"PYTHONPATH": str(MATERIAL), GRADING_VARIABLE: "1", "OPENBLAS_NUM_THREADS": "1"}

@@ -27,6 +27,7 @@ CASE_FILE = "<case>"
 _NUMPY = (np.ndarray, np.generic)
 _CONTAINERS = (list, tuple, set, frozenset, dict)
 _MAX_BITS = 1000
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 Outcome = Literal["returned", "raised", "unwritten", "lacking", "overran", "delegated", "crashed"]
 
@@ -194,8 +195,8 @@ def _describe(error: BaseException, names: Sequence[str]) -> dict[str, Any]:
         report["outcome"] = "unwritten"
     elif frames[-1][0].f_code.co_filename == CASE_FILE and (name := _lacking(error, names)):
         return {"outcome": "lacking", "detail": name}
-    message = traceback.format_exception_only(error)[0].partition(": ")[2]
-    report["detail"] = re.sub(r" at 0x[0-9a-fA-F]+", "", message.strip())[:300]
+    with suppress(Exception):  # A learner's own exception may be unable to describe itself.
+        report["detail"] = _ADDRESS.sub("", str(error).strip())[:300]
     report["exception"] = [kind.__name__ for kind in type(error).__mro__]
     return report
 

@@ -47,7 +47,7 @@ def _dotted(names: Sequence[str]) -> tuple[str, ...]:
 @lru_cache(maxsize=4096)
 def is_solver(name: str) -> bool:
     """Whether the module or function could do a learner's work."""
-    return f"{name}.".startswith(_dotted(_SOLVERS)) and not f"{name}.".startswith(_MACHINERY)
+    return name.partition(".")[0] in _SOLVERS and not f"{name}.".startswith(_MACHINERY)
 
 
 class Rules(NamedTuple):

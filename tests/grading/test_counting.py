@@ -54,7 +54,7 @@ def quick_probe(sandbox, answer):
     child = Supervisor(sandbox)
     try:
         assert child.run_cell(answer, None, 20).exception == []
-        yield lambda request: child.observe([request], 20, quickly=True)[0]
+        yield lambda request: child.run_ahead([[request]], 20)[0][0]
     finally:
         child.stop()
 

@@ -80,8 +80,8 @@ def test_a_reply_of_the_wrong_shape_or_size_is_refused(change):
 
 def test_what_is_accepted_is_short_and_can_be_written_to_a_file():
     reply = SEEN._replace(detail="\ud800" * 9999, values={"x": 10**400, "unasked": 1})
-    body = read_body(json.dumps([7, {"seen": [reply]}]).encode(), 7)
-    [seen] = read_observations(body, [Request("", ["x"])])
+    body = read_body(json.dumps([7, {"seen": [[reply]]}]).encode(), 7)
+    [[seen]] = read_observations(body, [[Request("", ["x"])]])
     assert len(seen.detail.encode()) < 1000
     assert seen.values == {"x": "<a huge int>"}
 

@@ -31,7 +31,7 @@ _LOAD = ast.Load()
 
 def lines_of(source: str) -> list[str]:
     """As Python counts them. `str.splitlines` also splits at a form feed and the like."""
-    return re.split(r"\r\n?|\n", source)
+    return source.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
 def may_repeat(source: str) -> bool:

@@ -15,7 +15,7 @@ from course_lib.grading.intake.reading import read_cells
 
 # The optional backslashes find calls in the raw JSON of a damaged notebook too.
 _CALL = re.compile(
-    r"""\b(?:check|hint)\(\s*(?:unit=)?\\?["']?(\w+)\\?["']?,\s*(?:part=)?\\?["'](\w+)"""
+    r"""(?:check(?<!\wcheck)|hint(?<!\whint))\(\s*(?:unit=)?\\?["']?(\w+)\\?["']?,\s*(?:part=)?\\?["'](\w+)"""
 )
 # Neither a method `exp` nor `step = 0.1` answers a part that asks for that name.
 _DEFINED = re.compile(r"(?m)^(?:(?:def|[ \t]*+class) +(\w+)|(\w++) *(?::[^=\n]*+)?= *[^\W\d])")

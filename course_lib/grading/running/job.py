@@ -4,7 +4,7 @@ Code that has been shown a hidden case could keep it and repeat it in any later 
 word of feedback is settled before the first hidden case runs, and only statuses are taken after.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 
@@ -15,6 +15,8 @@ from course_lib.grading.model import Grade
 from course_lib.grading.running.replay import PartProbe, Point, Replay
 from course_lib.grading.sandbox.launcher import INTERRUPTIONS, Sandbox
 
+CasesByPart = Mapping[str, Sequence[Case]]
+
 _NOTES = 20
 _CHECKS_A_PART = 5
 
@@ -23,11 +25,15 @@ def grade_cells(
     sandbox: Sandbox,
     unit: Unit,
     cells: Sequence[str],
-    hidden: Mapping[str, Sequence[Case]],
+    hidden: CasesByPart,
     blame_kills: bool = False,
 ) -> Grade:
     with closing(Replay(sandbox, unit.id, cells, blame_kills)) as replay:
-        verdicts = {part.id: _visible_verdict(replay, unit, part) for part in unit.parts}
+        visible = {part.id: part.visible for part in unit.parts}
+        verdicts = {
+            part.id: _visible_verdict(unit, part, probe)
+            for part, probe in _probes(replay, replay.end, unit, unit.parts, visible)
+        }
         notes = replay.notes()
         if len(notes) > _NOTES + 2:
             notes[_NOTES:-1] = [f"{len(notes) - _NOTES - 1} more cells went wrong."]
@@ -39,31 +45,30 @@ def grade_cells(
             if verdicts[part.id].passed or replay.changes_after(point)
         ]
 
-        for part in unit.parts:
-            if verdicts[part.id].passed:
-                verdicts[part.id] = _hidden_verdict(replay, replay.end, unit, part, hidden[part.id])
+        passing = [part for part in unit.parts if verdicts[part.id].passed]
+        for part, probe in _probes(replay, replay.end, unit, passing, hidden):
+            verdicts[part.id] = _hidden_verdict(unit, part, probe, hidden[part.id])
 
         for point, part in sorted(second_chances, key=lambda chance: chance[0]):
             if verdicts[part.id].passed:
                 continue
             if not Lab(unit, part, PartProbe(replay, point)).passes(*part.visible):
                 continue
-            if (verdict := _hidden_verdict(replay, point, unit, part, hidden[part.id])).passed:
+            [(_, probe)] = _probes(replay, point, unit, [part], hidden)
+            if (verdict := _hidden_verdict(unit, part, probe, hidden[part.id])).passed:
                 verdicts[part.id] = verdict
                 notes.append(f"`{part.id}` counts as it stood at its check; later code breaks it.")
     return Grade("graded", tuple(verdicts.values()), tuple(notes))
 
 
-def _probe_for(
-    replay: Replay, point: Point, unit: Unit, part: Part, cases: Sequence[Case]
-) -> PartProbe:
-    probe = PartProbe(replay, point)
-    probe.run_ahead([request_for(unit, part, case) for case in cases])
-    return probe
+def _probes(
+    replay: Replay, point: Point, unit: Unit, parts: Sequence[Part], cases: CasesByPart
+) -> Iterator[tuple[Part, PartProbe]]:
+    lists = [[request_for(unit, part, case) for case in cases[part.id]] for part in parts]
+    return zip(parts, replay.probes(point, lists), strict=True)
 
 
-def _visible_verdict(replay: Replay, unit: Unit, part: Part) -> Verdict:
-    probe = _probe_for(replay, replay.end, unit, part, part.visible)
+def _visible_verdict(unit: Unit, part: Part, probe: PartProbe) -> Verdict:
     try:
         return judge(unit, part, probe)
     except INTERRUPTIONS:
@@ -77,10 +82,8 @@ def _visible_verdict(replay: Replay, unit: Unit, part: Part) -> Verdict:
         return judge(unit, bare, probe)
 
 
-def _hidden_verdict(
-    replay: Replay, point: Point, unit: Unit, part: Part, cases: Sequence[Case]
-) -> Verdict:
-    lab = Lab(unit, part, _probe_for(replay, point, unit, part, cases))
+def _hidden_verdict(unit: Unit, part: Part, probe: PartProbe, cases: Sequence[Case]) -> Verdict:
+    lab = Lab(unit, part, probe)
     if not lab.find_failure(cases):
         return Verdict(unit.id, part.id, "passed", "all visible and hidden cases pass")
     if lab.seen.outcome == "delegated":

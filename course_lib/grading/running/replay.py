@@ -1,6 +1,6 @@
 """Keeps a notebook running: after a death, a fresh child replays it without the culprit."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -56,7 +56,7 @@ class Replay:
         self._stops = 0
         self._smooth = True
         """Whether the cells have so far run quickly and to their end."""
-        self.may_run_ahead = True
+        self._may_run_ahead = True
 
     def close(self) -> None:
         if self._child:
@@ -96,6 +96,22 @@ class Replay:
                 self._at = point if partly else Point(index + 1)
             if self._child.alive:
                 return self._child
+
+    def probes(self, point: Point, lists: Sequence[Sequence[Request]]) -> list["PartProbe"]:
+        """A probe for each list of requests, which are run ahead to save time.
+
+        If anything goes wrong with that, asking one by one will find the culprit.
+        """
+        seen: list[list[Observation]] = [[] for _ in lists]
+        if self._may_run_ahead and any(lists):
+            try:
+                seen = self.reach(point).run_ahead(lists, limits.HURRIED_SECONDS)
+            except Stopped:
+                self._may_run_ahead = False  # Each such stop costs the notebook a replay.
+        return [
+            PartProbe(self, point, zip(requests, own, strict=False))
+            for requests, own in zip(lists, seen, strict=True)
+        ]
 
     def _run_together(self, child: Supervisor, count: int) -> None:
         """Save round trips. If anything goes wrong, running one by one will find the culprit."""
@@ -153,11 +169,13 @@ class Spent(Exception):
 class PartProbe:
     """The probe for one part at one point of a notebook, with that part's own time limit."""
 
-    def __init__(self, replay: Replay, point: Point) -> None:
+    def __init__(
+        self, replay: Replay, point: Point, seen: Iterable[tuple[Request, Observation]] = ()
+    ) -> None:
         self._replay, self._point = replay, point
         self._left = limits.PART_SECONDS
         self._stopped = False
-        self._seen: dict[Request, Observation] = {}
+        self._seen = dict(seen)
 
     def __call__(self, request: Request) -> Observation:
         if request not in self._seen:
@@ -166,23 +184,11 @@ class PartProbe:
             self._seen[request] = self._observe(request)
         return self._seen[request]
 
-    def run_ahead(self, requests: Sequence[Request]) -> None:
-        """Save time. If anything goes wrong, asking one by one will find the culprit."""
-        if not (requests and self._replay.may_run_ahead):
-            return
-        try:
-            child = self._replay.reach(self._point)
-            seen = child.observe(requests, limits.HURRIED_SECONDS, quickly=True)
-        except Stopped:
-            self._replay.may_run_ahead = False  # Each such stop costs the notebook a replay.
-        else:
-            self._seen |= zip(requests, seen, strict=False)
-
     def _observe(self, request: Request) -> Observation:
         try:
             child = self._replay.reach(self._point)
             before = child.seconds
-            [seen] = child.observe([request], self._left)
+            seen = child.observe(request, self._left)
         except Stopped as stop:
             self._stopped = True
             return Observation(stop.outcome, detail=f"This code {stop.what}.")

@@ -7,7 +7,6 @@ import secrets
 import sys
 import tempfile
 from collections.abc import Iterable
-from dataclasses import asdict
 from pathlib import Path
 
 from course_lib.checks.catalog import PACKAGE, unit_ids
@@ -54,7 +53,7 @@ def fingerprints(folders: Iterable[Path]) -> dict[str, str]:
 
 
 def save(out: Path, key: str, grade: Grade) -> None:
-    _write_privately(out / CACHE / f"{key}.json", json.dumps(asdict(grade)))
+    _write_privately(out / CACHE / f"{key}.json", json.dumps(grade, default=vars))
 
 
 def load(out: Path, key: str) -> Grade | None:

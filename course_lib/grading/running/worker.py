@@ -1,6 +1,7 @@
 """A process of the pool. It holds one sandbox and the hidden cases, and grades what it is sent."""
 
 import atexit
+import gc
 import os
 import signal
 import threading
@@ -107,4 +108,6 @@ def _close_sandbox() -> None:
 def hidden_for(unit_id: str, seed: str, folders: tuple[Path, ...]) -> dict[str, list[Case]]:
     if not (HIDDEN / f"{unit_id}.py").is_file():
         raise CourseError(f"this copy of the course has no hidden tests for {unit_id}")
-    return hidden_cases(find_unit(unit_id), seed, folders)
+    cases = hidden_cases(find_unit(unit_id), seed, folders)
+    gc.freeze()  # All that is loaded by now stays, so the collector need not go through it.
+    return cases

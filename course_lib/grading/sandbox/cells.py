@@ -82,7 +82,8 @@ class Cells:
             if is_demo(statement, self.names):
                 statement.body = [ast.copy_location(ast.Pass(), statement)]  # It is never called.
             elif ticker and self.counter.ticking:
-                ticker.add_ticks(statement)
+                with suppress(RecursionError):  # The compiler takes deeper expressions.
+                    ticker.add_ticks(statement)
             code = self._compile(ast.Module([statement], []), name, "exec")  # type: ignore[arg-type]
             self._note_checks()
             if self._begun == self._upto:

@@ -20,10 +20,10 @@ from io import BufferedReader
 from typing import Any, BinaryIO
 
 import numpy.random
-import psutil
 
-from course_lib.checks.probe import Observation, Request, Stage
+from course_lib.checks.probe import Observation, Stage
 from course_lib.grading.sandbox.cells import Cells
+from course_lib.grading.sandbox.requests import unpacked
 
 
 def preload(modules: Iterable[str]) -> None:
@@ -37,15 +37,18 @@ def preload(modules: Iterable[str]) -> None:
                     module.close()
 
 
-def run_cases(cells: Cells, cases: bytes, quickly: bool) -> list[Observation]:
-    """Each case comes with its code compiled. Stop once the answer proves missing or endless."""
-    observe, seen = cells.counter.quickly if quickly else cells.counter.metered, []
+def run_cases(cells: Cells, lists: Iterable[bytes], quickly: bool) -> list[list[Observation]]:
+    """Each case comes with its code compiled. A list ends if the answer is missing or endless."""
+    observe = cells.counter.quickly if quickly else cells.counter.metered
+    found: list[list[Observation]] = []
     with Stage() as stage:
-        for request, codes in marshal.loads(cases):
-            seen.append(observe(stage, cells.names, Request._make(request), codes))
-            if seen[-1].outcome not in ("returned", "raised"):
-                break
-    return seen
+        for cases in lists:
+            found.append(seen := [])
+            for request, codes in unpacked(cases):
+                seen.append(observe(stage, cells.names, request, codes))
+                if seen[-1].outcome not in ("returned", "raised"):
+                    break
+    return found
 
 
 def serve(cells: Cells, requests: BufferedReader, replies: BinaryIO, scratch: str) -> None:
@@ -81,6 +84,8 @@ def silence() -> None:
 
 def main(scratch: str, *modules: str) -> None:
     """A child for trusted notebooks: a new interpreter with no walls, on any platform."""
+    import psutil  # Here, since all that the fork server loads makes each fork slower.
+
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     silence()
     if sys.platform == "linux":

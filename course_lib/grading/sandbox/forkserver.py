@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from course_lib.grading.sandbox import child, scratch
 from course_lib.grading.sandbox.cells import Cells
+from course_lib.grading.sandbox.warmup import warm_up
 
 if TYPE_CHECKING:
     from course_lib.grading.sandbox.confine import Walls
@@ -42,8 +43,8 @@ def _serve(control: socket.socket, folder: str, run_as: str | None) -> None:
         control.send(f"{error}".encode(errors="replace"))
         return
     cells = Cells()
-    cells.run("pass")
-    child.preload(["course_lib.grading.sandbox.selftest"])
+    warm_up(cells)
+    child.preload(["course_lib.grading.sandbox.breaches"])
     control.send(b"ready")
     while True:
         modules, lines, _, _ = socket.recv_fds(control, MESSAGE, 1)
@@ -72,6 +73,7 @@ def main(folder: str, run_as: str | None = None) -> None:
     with suppress(OSError):
         _serve(control, folder, run_as)
     scratch.remove(Path(folder))
+    os._exit(0)  # There is nothing to flush, and an orderly end takes as long as a notebook.
 
 
 if __name__ == "__main__":

@@ -4,13 +4,15 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, cast, get_args
+from typing import Any, get_args
 
 from course_lib.checks.probe import Observation, Outcome, Request, plain
 
 _TEXT = 300
 _ITEMS = 100
 _OUTCOMES = get_args(Outcome)
+_KINDS = (str, dict, str, list, str, str, bool)
+"""Of the fields of an `Observation`, once it has been JSON."""
 # Half a surrogate pair cannot be written to a report. An honest child escapes no surrogate.
 _SURROGATE = re.compile(r"(?<!\\)((?:\\\\)*+)\\u[dD][89a-fA-F]")
 
@@ -60,33 +62,32 @@ def read_cell_results(body: dict[str, Any], count: int) -> list[CellResult]:
 
 
 def read_observation(fields: object, request: Request) -> Observation:
-    match fields:
-        case [
-            str(outcome),
-            dict(values),
-            str(detail),
-            list(exception),
-            str(function),
-            str(line),
-            bool(printed),
-        ] if outcome in _OUTCOMES:
-            asked = (*request.expressions, *request.watch)
-            return Observation(
-                cast(Outcome, outcome),
-                {each: plain(values[each]) for each in asked if each in values},
-                detail[:_TEXT],
-                _names(exception),
-                function[:_TEXT],
-                line[:_TEXT],
-                printed,
-            )
-    raise ValueError("not an observation")
+    if not isinstance(fields, (list, tuple)) or tuple(map(type, fields)) != _KINDS:
+        raise ValueError("not an observation")
+    outcome, values, detail, exception, function, line, printed = fields
+    if outcome not in _OUTCOMES:
+        raise ValueError("not an outcome")
+    asked = (*request.expressions, *request.watch)
+    return Observation(
+        outcome,
+        {each: plain(values[each]) for each in asked if each in values},
+        detail[:_TEXT],
+        exception and _names(exception),
+        function[:_TEXT],
+        line[:_TEXT],
+        printed,
+    )
 
 
-def read_observations(body: dict[str, Any], requests: Sequence[Request]) -> list[Observation]:
-    if not (replies := _field(body, "seen", list)):
-        raise ValueError("no observation")
-    return list(map(read_observation, replies, requests))
+def read_observations(
+    body: dict[str, Any], lists: Sequence[Sequence[Request]]
+) -> list[list[Observation]]:
+    found = []
+    for replies, requests in zip(_field(body, "seen", list), lists, strict=True):
+        if type(replies) is not list or (requests and not replies):
+            raise ValueError("no observation")
+        found.append(list(map(read_observation, replies, requests)))
+    return found
 
 
 def _field(body: dict[str, Any], name: str, kind: type) -> Any:

@@ -1,11 +1,6 @@
-"""Tries, from inside a child, what the walls must stop, before any learner's code runs."""
+"""Has a child test the walls, before any learner's code runs."""
 
-import os
-import socket
-import tempfile
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from importlib import import_module
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -22,10 +17,10 @@ def prove_confinement(sandbox: Sandbox, secrets: Iterable[Path], out: Path) -> N
     # As bytes, since the child's locale is not the instructor's.
     files = [bytes(file.resolve()) for path in secrets for file in _sample(path)]
     arguments = files, bytes(out.resolve()), sandbox.run_as is None
-    code = f"from {__name__} import breaches\nfound = breaches{arguments}"
+    code = f"from {__package__}.breaches import breaches\nfound = breaches{arguments}"
     child = Supervisor(sandbox)
     try:
-        [seen] = child.observe([Request(code, ("found",), steps=10**7)], seconds=60)
+        seen = child.observe(Request(code, ("found",), steps=10**7), seconds=60)
     finally:
         child.stop()
     if seen.outcome != "returned":
@@ -39,28 +34,3 @@ def _sample(path: Path) -> Iterator[Path]:
     # Not hidden folders: the course's own `.venv` may stand among the submissions.
     inside = (file for file in path.rglob("*") if "/." not in f"/{file.relative_to(path)}")
     return islice(filter(Path.is_file, inside if path.is_dir() else [path]), _FILES_A_FOLDER)
-
-
-def breaches(files: list[bytes], out: bytes, filtered: bool) -> list[str]:
-    """Runs in the child. `filtered` is whether seccomp must be at work."""
-    attempts: dict[str, Callable[[], object]] = {
-        f"can read {file}": lambda file=file: os.close(os.open(file, os.O_RDONLY))  # type: ignore[misc]
-        for file in map(os.fsdecode, files)
-    }
-    attempts[f"can write to {os.fsdecode(out)}"] = lambda: os.unlink(tempfile.mkstemp(dir=out)[1])  # noqa: PTH108
-    attempts["can signal other processes"] = lambda: os.kill(os.getppid(), 0)
-    attempts["can start processes"] = lambda: os.fork() or os._exit(0)
-    if filtered:
-        attempts["can open sockets"] = lambda: socket.socket().close()
-    found = []
-    for breach, attempt in attempts.items():
-        with suppress(OSError):
-            attempt()
-            found.append(breach)
-    # Walls that are too tight would fail right answers. None of these is loaded yet.
-    for module in ("colorsys", "numpy.polynomial", "course_lib.checks.hidden"):
-        try:
-            import_module(module)
-        except (ImportError, OSError):
-            found.append(f"cannot import {module}, so right answers would fail")
-    return found

@@ -5,13 +5,12 @@ import signal
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, Literal, TypeVar
 
 import psutil
 
-from course_lib.checks.probe import Observation, Request, codes_of
-from course_lib.grading.counting.ticks import compile_with_ticks
+from course_lib.checks.probe import Observation, Request
 from course_lib.grading.sandbox import limits, scratch
 from course_lib.grading.sandbox.launcher import Sandbox, SandboxLost
 from course_lib.grading.sandbox.replies import (
@@ -21,21 +20,15 @@ from course_lib.grading.sandbox.replies import (
     read_cell_results,
     read_observations,
 )
+from course_lib.grading.sandbox.requests import packed
 
 Reply = TypeVar("Reply")
+Lists = Sequence[Sequence[Request]]
 
 _POLL = 0.02
 _WALL_SECONDS = 600
 _START_SECONDS = 120
 _OUT_OF_MEMORY = f"used more than {limits.MEMORY // limits.MB} MB of memory"
-_compiled = lru_cache(maxsize=4096)(compile_with_ticks)
-
-
-@lru_cache(maxsize=4096)
-def _packed(*requests: Request) -> bytes:
-    """Cases with their code compiled, which is then done once for a class and not in each child."""
-    cases: Any = [(tuple(request), codes_of(request, _compiled)) for request in requests]
-    return marshal.dumps(cases)
 
 
 class Stopped(Exception):
@@ -89,18 +82,22 @@ class Supervisor:
         self._stop_if_out_of_memory([name for result in results for name in result.exception])
         return results
 
-    def observe(
-        self, requests: Sequence[Request], seconds: float, quickly: bool = False
-    ) -> list[Observation]:
-        """Observations of the first so many requests, and of one at least, in one exchange.
+    def observe(self, request: Request, seconds: float) -> Observation:
+        """Run one case under the meter."""
+        return self._observe([[request]], seconds, quickly=False)[0][0]
 
-        `quickly` spares them the meter. If the child is then stopped, ask again without.
+    def run_ahead(self, lists: Lists, seconds: float) -> list[list[Observation]]:
+        """Observations of the first so many requests of each list, in one exchange.
+
+        The cases are spared the meter, so if the child is stopped, ask again one by one.
         """
-        read = partial(read_observations, requests=requests)
-        observations = self._ask("cases", (_packed(*requests), quickly), seconds, read)
-        for seen in observations:
-            self._stop_if_out_of_memory(seen.exception)
-        return observations
+        return self._observe(lists, seconds, quickly=True)
+
+    def _observe(self, lists: Lists, seconds: float, quickly: bool) -> list[list[Observation]]:
+        body = [packed(*requests) for requests in lists], quickly
+        found = self._ask("cases", body, seconds, partial(read_observations, lists=lists))
+        self._stop_if_out_of_memory([name for own in found for o in own for name in o.exception])
+        return found
 
     def stop(self) -> int:
         """End the child, and return its exit code."""

@@ -1,0 +1,21 @@
+"""Cases as they travel to a child: compiled once for a class, and not again in each child."""
+
+import marshal
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from course_lib.checks.probe import Codes, Request, codes_of
+from course_lib.grading.counting.ticks import compile_with_ticks
+
+_compiled = lru_cache(maxsize=4096)(compile_with_ticks)
+
+
+@lru_cache(maxsize=4096)
+def packed(*requests: Request) -> bytes:
+    cases: Any = [(tuple(request), codes_of(request, _compiled)) for request in requests]
+    return marshal.dumps(cases)
+
+
+def unpacked(cases: bytes) -> Iterator[tuple[Request, Codes]]:
+    return ((Request._make(fields), codes) for fields, codes in marshal.loads(cases))

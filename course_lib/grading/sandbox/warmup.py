@@ -1,0 +1,37 @@
+"""Runs a tiny notebook in the fork server, so that no child pays for a first use."""
+
+import json
+
+from course_lib.checks.catalog import unit_ids
+from course_lib.checks.probe import Request
+from course_lib.grading.sandbox.cells import Cells
+from course_lib.grading.sandbox.child import run_cases
+from course_lib.grading.sandbox.requests import packed
+
+_CELL = """
+from course_lib.checks import demo, method_of
+class Box: pass
+@method_of(Box)
+def halves(self, items: list[int]) -> list[float]:
+    for _ in items:
+        return [item / 2 for item in items]
+@demo
+def show(): pass
+"""
+_CASES = (
+    Request("box = Box()", ("box.halves([1])", "{1: 'a'}"), names=("Box",)),
+    Request("Box().halves(0)", names=("Box",)),
+)
+_ROUNDS = 12
+"""Python adapts a function's code once it has run about ten times."""
+
+
+def warm_up(cells: Cells) -> None:
+    blank = dict(cells.names)
+    unit_ids()
+    for _ in range(_ROUNDS):
+        cells.run(_CELL)
+        json.dumps(run_cases(cells, [packed(*_CASES)], quickly=True), ensure_ascii=False)
+        cells.names.clear()
+        cells.names.update(blank)
+    cells.counter.tripwires.disarm()
