@@ -6,6 +6,7 @@ Ours is the whole `adcourse grade` command: start-up, sandbox, diagnoses and pag
 The peers are already imported and set up, and the time to draw the cases is taken off theirs.
 """
 
+import compileall
 import json
 import os
 import subprocess
@@ -16,17 +17,17 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from statistics import mean, median
 
 import psutil
 
 from benchmarks.grading_peers import Nbgrader, Otter
-from benchmarks.grading_work import SEED, Cell, cases_of, distinct_notebooks, passes, write_notebook
-from course_lib.checks.catalog import MATERIAL, unit_ids
+from benchmarks.grading_work import SEED, Cell, cases_of, distinct_notebooks, write_notebook
+from course_lib.checks.catalog import MATERIAL, PACKAGE, unit_ids
 from course_lib.grading.running.batch import cores
 from course_lib.viz.mode import GRADING_VARIABLE
-from tools.audit import solution_cells
 
 FIRST_UNITS = ("02_topsort", "03_closure")
 PEERS = (Nbgrader, Otter)
@@ -97,12 +98,18 @@ def grade_here(root: Path, work: Mapping[str, Sequence[list[Cell]]]) -> Run:
     return Run(cpu, wall, peak, scores)
 
 
+@cache
+def drawing_cpu(unit: str) -> float:
+    """What each of a peer's kernels spends on making the cases, which ours does once."""
+    before = time.process_time()
+    cases_of(unit)
+    return time.process_time() - before
+
+
 def peers_cpu(root: Path, unit: str | None, count: int, ours: Run) -> list[float]:
     """Each peer's CPU a notebook. It must award the same scores as ours did."""
-    notebooks, before = distinct_notebooks(unit, count), cpu_so_far()
-    if unit:
-        cases_of.__wrapped__(unit)
-    drawing, costs = cpu_so_far() - before, []
+    notebooks, costs = distinct_notebooks(unit, count), []
+    drawing = drawing_cpu(unit) if unit else 0.0
     for kind in PEERS:
         peer, before = kind(scratch(root), unit, notebooks), cpu_so_far()
         scores = [peer.score(number) for number in range(count)]
@@ -110,19 +117,6 @@ def peers_cpu(root: Path, unit: str | None, count: int, ours: Run) -> list[float
         expected = [ours.scores[unit, number] if unit else 1 for number in range(count)]
         assert scores == expected, f"{peer.name} gave {scores} on {unit}, and ours {expected}"
     return costs
-
-
-def cases_cpu(unit: str) -> float:
-    """The cases alone, in this process, once they are drawn and compiled."""
-    notebook: dict[str, object] = {"__name__": "__main__"}
-    exec("\n".join(solution_cells(unit)), notebook)
-
-    def run() -> float:
-        before = time.process_time()
-        assert all(passes(unit, part, notebook) for part in cases_of(unit))
-        return time.process_time() - before
-
-    return min(run() for _ in range(3))
 
 
 def wall_time(action: Callable[[], object]) -> float:
@@ -171,7 +165,9 @@ def compare(root: Path, sizes: Sizes, units: Sequence[str]) -> Run:
     each = max(sizes.ours // len(units), 1)
     course = grade_here(root, {unit: distinct_notebooks(unit, each) for unit in units})
     peers |= {unit: peers_cpu(root, unit, 1, course) for unit in units if unit not in peers}
-    sample = f"{len(course.scores)}, {len(units) + len(FIRST_UNITS) * (sizes.rounds * sizes.peers - 1)}"
+    sample = (
+        f"{len(course.scores)}, {len(units) + len(FIRST_UNITS) * (sizes.rounds * sizes.peers - 1)}"
+    )
     means = [mean(costs) for costs in zip(*peers.values(), strict=True)]
     print_row(f"Mean of {len(units)} units, CPU", sample, course.cpu_each, means)
     sample = f"median of {sizes.cold_starts}"
@@ -186,13 +182,12 @@ def main() -> None:
     # For the peers' kernels: this Python, these cases, and no more demonstrations than ours runs.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     os.environ |= {"PYTHONPATH": str(MATERIAL), GRADING_VARIABLE: "1", "OPENBLAS_NUM_THREADS": "1"}
+    compileall.compile_dir(PACKAGE, quiet=1)  # As pip does for an installed copy, and the peers.
     warnings.filterwarnings("ignore", module="nbgrader")
     with tempfile.TemporaryDirectory() as folder:
         root, unit = Path(folder), FIRST_UNITS[0]
         small = compare(root, sizes, FIRST_UNITS if quick else unit_ids())
         large = grade_here(root, {unit: distinct_notebooks(unit, sizes.large)})
-    floors = " and ".join(f"{cases_cpu(each) * 1000:.0f} ms on `{each}`" for each in FIRST_UNITS)
-    print(f"\nOf each grader's time, running the cases on a right answer takes {floors}.")
     print(f"\n| Notebooks of `{unit}` | Wall clock, {cores()} cores | CPU each | Peak memory |")
     print("|---|---|---|---|")
     for run in (small, large):

@@ -4,6 +4,7 @@ Nothing here knows a right answer, so this half of a check can run in the sandbo
 """
 
 import builtins
+import gc
 import io
 import linecache
 import numbers
@@ -27,6 +28,8 @@ CASE_FILE = "<case>"
 _NUMPY = (np.ndarray, np.generic)
 _CONTAINERS = (list, tuple, set, frozenset, dict)
 _MAX_BITS = 1000
+_OBJECTS_A_COLLECTION = 30_000
+"""More than a long chain makes, so that the collector does not go through it again and again."""
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 Outcome = Literal["returned", "raised", "unwritten", "lacking", "overran", "delegated", "crashed"]
@@ -133,6 +136,8 @@ class Stage(Room):
         self._exits.enter_context(redirect_stdout(self._output))
         self._exits.enter_context(redirect_stderr(_Sink()))
         self._exits.enter_context(warnings.catch_warnings(action="ignore"))
+        self._exits.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(_OBJECTS_A_COLLECTION)
         super().__enter__()
         return self
 

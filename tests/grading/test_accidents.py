@@ -40,8 +40,15 @@ def impatient(monkeypatch):
     monkeypatch.setattr(limits, "PART_SECONDS", 1.5)
 
 
-def test_a_cell_may_await(sandbox):
-    result = grade(sandbox, with_cell("import asyncio\nawait asyncio.to_thread(print)"))
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "task = asyncio.create_task(asyncio.to_thread(print))\nawait task",
+        "async def main(): pass\nasyncio.run(main())",
+    ],
+)
+def test_a_cell_may_await(sandbox, cell):
+    result = grade(sandbox, with_cell(f"import asyncio\n{cell}"))
     assert (lost(result), result.notes) == ({}, ())
 
 
@@ -135,6 +142,12 @@ def test_a_syntax_error_in_an_answer_costs_that_part(sandbox):
         "import warnings; warnings.simplefilter('error')",
         "import sys; sys.setrecursionlimit(10**6)",
         "sum = open = 3\ndel sum, open",
+        "from __future__ import annotations\ndef f(x: Undefined): pass",
+        "import inspect\ndef f(): pass\nassert inspect.getsource(f) == 'def f(): pass\\n'",
+        "import pickle\nclass Box: pass\nassert type(pickle.loads(pickle.dumps(Box()))) is Box",
+        "    x = 1\n    y = x",
+        "assert get_ipython().user_ns is globals() and _ == ''",
+        f"x = [0{' + 1' * 900} for _ in 'a']",
         "import matplotlib.pyplot as plt\nplt.plot([1, 2]); plt.savefig('a.png'); plt.show()",
         "import ipywidgets\ndisplay(ipywidgets.IntSlider())",
         "import fractions, sqlite3, numpy.fft, course_lib.closure",
@@ -282,6 +295,13 @@ def test_a_later_parts_cases_cannot_spoil_an_earlier_answer(sandbox):
     cells, at = with_layers("assert not spoilt"), index_of("def count_paths(")
     cells[at] = "def count_paths(graph, target): spoil()"
     assert lost(grade(sandbox, [BOX, *cells])) == {"paths": "failed"}
+
+
+def test_cases_after_an_earlier_parts_first_failure_cannot_spoil_an_answer(sandbox):
+    cells, at = with_layers("assert not spoilt"), index_of("def finish_order(")
+    cells[at] = "def finish_order(graph, start): len(graph) > 4 and start != 'a' and spoil()"
+    cells[index_of("def sums(")] = ""
+    assert lost(grade(sandbox, [BOX, *cells])) == {"finish": "failed"}
 
 
 def test_work_done_by_a_ruled_out_library_scores_nothing(sandbox):

@@ -11,10 +11,10 @@ import math
 import re
 import sys
 import threading
+import time
 from collections.abc import Iterator, Mapping
 from itertools import chain, repeat
 from operator import length_hint
-from time import thread_time
 from typing import Any
 
 from course_lib.checks.probe import Codes, Observation, Request, Stage
@@ -30,6 +30,8 @@ _SHALLOW = 200
 _QUICKEST_CALL = 20e-9
 """Seconds. A call into a library is one step, and takes longer than this."""
 _MAKES_CODE = re.compile(r"(?:exec|eval|compile)\b")
+# Windows counts CPU time in steps of 16 ms.
+_clock = time.perf_counter if sys.platform == "win32" else time.thread_time
 _BUILTINS = vars(builtins)
 _IDLE = repeat(True).__next__
 
@@ -44,7 +46,7 @@ class _DormantMeter(Meter):
         self.room, self.budget, self.rules, self._tripwires = room, budget, rules, tripwires
 
     def __enter__(self) -> None:
-        self._began, self.running = thread_time(), True
+        self._began, self.running = _clock(), True
         _BUILTINS[TICK] = chain.from_iterable(iter(self._look, None)).__next__
 
     def __exit__(self, *_: object) -> None:
@@ -63,7 +65,7 @@ class _DormantMeter(Meter):
 
     def _stop_ticking(self) -> None:
         _BUILTINS[TICK] = _IDLE
-        ticks, seconds = self._ticks - length_hint(self._unused), thread_time() - self._began
+        ticks, seconds = self._ticks - length_hint(self._unused), _clock() - self._began
         self.bound += ticks * STEPS_A_TICK + seconds / _QUICKEST_CALL
 
     def wake(self) -> None:

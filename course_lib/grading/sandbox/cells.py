@@ -4,9 +4,10 @@ import ast
 import codeop
 import linecache
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from inspect import CO_COROUTINE
+from types import CodeType
 from typing import Any
 
 from course_lib.checks.notebook import checked
@@ -15,6 +16,7 @@ from course_lib.grading.counting.ticks import Ticker, lines_of, may_repeat
 from course_lib.grading.sandbox.effects import is_demo, is_inert
 from course_lib.grading.sandbox.shell import Shell
 
+_AWAITS = re.compile("await|async")
 _ACCIDENTAL = re.compile(r" at 0x[0-9a-fA-F]+|<cell \d+>, ")
 
 
@@ -74,8 +76,22 @@ class Cells:
         self._number += 1
         name = f"<cell {self._number}>"
         source, tree = self._parse(source, name)
-        lines = [f"{line}\n" for line in lines_of(source)]
-        linecache.cache[name] = len(source), None, lines, name
+        linecache.cache[name] = len(source), None, [f"{line}\n" for line in lines_of(source)], name
+        statements = self._statements(source, tree, name)
+        if _AWAITS.search(source) and self._shell.should_run_async(source, transformed_cell=source):
+            self._shell.loop_runner(self._in_event_loop(statements))
+        else:
+            for code in statements:
+                exec(code, self.names)
+
+    async def _in_event_loop(self, statements: Iterator[CodeType]) -> None:
+        for code in statements:
+            result = eval(code, self.names)
+            if code.co_flags & CO_COROUTINE:
+                await result
+
+    def _statements(self, source: str, tree: ast.Module, name: str) -> Iterator[CodeType]:
+        """Each is compiled once the one before has run, since that can change what it needs."""
         self.counter.before_cell(source)
         ticker = may_repeat(source) and Ticker(source)
         for statement in tree.body:
@@ -92,6 +108,4 @@ class Cells:
             self._inert = self._inert and is_inert(statement, self.names)
             if self._announce:
                 self._announce()
-            result = eval(code, self.names)
-            if code.co_flags & CO_COROUTINE:
-                self._shell.loop_runner(result)
+            yield code
