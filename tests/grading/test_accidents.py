@@ -1,5 +1,6 @@
 """An accident costs only the parts that it really breaks, and the feedback names it."""
 
+import sys
 from dataclasses import replace
 
 import pytest
@@ -272,8 +273,8 @@ UNSPOILT = "assert not spoilt and abs(Parcel().size()) == 1 and Box() != Box()"
         "hint(spoil(), 'layers')",
         "def new(x=spoil()): pass",
         "def new(*, x=spoil()): pass",
-        "def new(x: sly[0]): pass",
-        "def new() -> spoil(): pass",
+        "def new(x=sly[0]): pass",
+        "def new(x: spoil()): pass" if sys.version_info < (3, 14) else "spoil()",
         "@spoil\ndef new(): pass",
         "class New: spoil()",
         "@spoil\nclass New: pass",

@@ -27,6 +27,7 @@ WORK = {
     "nested comprehensions": "{x: {y for y in range(100)} for x in range(n // 100)}",
     "a generator expression": "sum(x for x in range(n))",
     "a generator": "def g():\n        yield from range(n)\n    list(g())",
+    "many yields": "def g():\n" + "        yield\n" * 50 + "    for _ in range(n // 50): list(g())",
     "a lambda": "list(map(lambda x: x, range(n)))",
     "a lambda as a default": "def g(h=lambda x: x): list(map(h, range(n)))\n    g()",
     "a documented function": "def g(x):\n        'Nothing.'\n    list(map(g, range(n)))",

@@ -128,12 +128,16 @@ METHODS = (
 
 
 def triangles(count: int) -> Case:
-    """Shared inner nodes, so many that no lucky order of a set of parents gets them all right."""
+    """Shared inner nodes, so many that no lucky order of a set of parents gets them all right.
+
+    That order comes from addresses. Nodes made in the loop would lie alike in each turn, and so
+    share their luck.
+    """
     code = f"""\
 x, k = Value(1.5), Value(0.75)
+us, vs = [x * k for _ in range({count})], [x * k for _ in range({count})]
 out = x * k
-for _ in range({count}):
-    u, v = x * k, x * k
+for u, v in zip(us, vs):
     out = out + (u * k + u) + (v + v * k)
 out.backward()"""
     return Case(code, results_of({"Value": Value}, code)("x.grad"), topic="shared results")

@@ -1,9 +1,9 @@
 """Runs a case without the meter for as long as the meter could have nothing to say.
 
-Ticks bound the steps of the learner's and the case's own code. Time bounds those of libraries. The
-meter takes over, in mid-run, once that bound passes the budget, the stack grows deep, something is
-imported or ruled-out code is called. If the two counts together leave the budget in doubt, the case
-is run again under the meter alone. So the bound and the clock fail no case.
+Ticks bound the steps of the learner's and the case's own code, and time bounds those of libraries.
+The meter takes over, in mid-run, once the ticks pass the budget, the stack grows deep, something is
+imported or ruled-out code is called. If the bounds and the meter's count together pass the budget,
+the case is run again under the meter alone. So only the meter's own count ever fails a case.
 """
 
 import builtins
@@ -29,7 +29,8 @@ _SHALLOW = 200
 """Frames. From this depth, the ticks before the next look cannot reach the meter's own limit."""
 _QUICKEST_CALL = 20e-9
 """Seconds. A call into a library is one step, and takes longer than this."""
-_MAKES_CODE = re.compile(r"(?:exec|eval|compile)\b")
+_BEYOND_TICKS = re.compile(r"(?:exec|eval|compile|yield|await)\b")
+"""Code made from text has no ticks, and neither has the resuming of a generator."""
 # Windows counts CPU time in steps of 16 ms.
 _clock = time.perf_counter if sys.platform == "win32" else time.thread_time
 _BUILTINS = vars(builtins)
@@ -98,7 +99,7 @@ class Counter:
 
     def before_cell(self, source: str) -> None:
         self.tripwires.disarm()
-        self.ticking = self.ticking and not _MAKES_CODE.search(source)
+        self.ticking = self.ticking and not _BEYOND_TICKS.search(source)
 
     def metered(self, stage: Stage, names: Names, request: Request, codes: Codes) -> Observation:
         """Run a case as a notebook's check does."""
