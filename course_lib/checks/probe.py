@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack, redirect_stderr, redirect_stdout, suppress
 from functools import lru_cache
 from types import CodeType
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -118,18 +118,29 @@ class _Sink(io.TextIOBase):
 
 
 @lru_cache(maxsize=4096)
-def _compiled(source: str, mode: str) -> CodeType:
+def compiled(source: str, mode: str) -> CodeType:
     return compile(source, CASE_FILE, mode)
 
 
-def codes_of(request: Request, compiled: Callable[[str, str], CodeType] = _compiled) -> Codes:
+def codes_of(request: Request, compiler: Callable[[str, str], CodeType] = compiled) -> Codes:
     """The case's code, then each of its expressions, then each that it watches."""
     expressions = (*request.expressions, *request.watch)
-    return compiled(request.code, "exec"), *(compiled(each, "eval") for each in expressions)
+    return compiler(request.code, "exec"), *(compiler(each, "eval") for each in expressions)
+
+
+class Metering(Protocol):
+    """A `Meter`, or what stands in for one."""
+
+    steps: int
+    delegate: str
+
+    def __enter__(self) -> None: ...
+
+    def __exit__(self, *_: object) -> None: ...
 
 
 class Stage(Room):
-    """Where cases run, one after another: nothing that they print or warn of gets out."""
+    """Where a case runs: nothing that it prints or warns of gets out."""
 
     def __enter__(self) -> "Stage":
         self._output, self._exits = _Sink(), ExitStack()
@@ -145,11 +156,8 @@ class Stage(Room):
         super().__exit__()
         self._exits.close()
 
-    def meter(self, request: Request) -> Meter:
-        return Meter(self, request.steps, Rules.of(request.allowed, request.banned))
-
     def observe(
-        self, notebook: Mapping[str, Any], request: Request, codes: Codes, meter: Meter
+        self, notebook: Mapping[str, Any], request: Request, codes: Codes, meter: Metering
     ) -> Observation:
         # A fresh scope, so that a learner's own `sum` or `x` cannot change what the case means.
         scope = {"__name__": "case", "__builtins__": builtins}
@@ -180,10 +188,11 @@ class Stage(Room):
         return seen._replace(printed=True) if self._output.used else seen
 
 
-def observe(notebook: Mapping[str, Any], request: Request) -> Observation:
+def observe(notebook: Mapping[str, Any], request: Request, codes: Codes = ()) -> Observation:
     """Run `request` on the answers among a notebook's globals."""
     with Stage() as stage:
-        return stage.observe(notebook, request, codes_of(request), stage.meter(request))
+        meter = Meter(stage, request.steps, Rules.of(request.allowed, request.banned))
+        return stage.observe(notebook, request, codes or codes_of(request), meter)
 
 
 def _describe(error: BaseException, names: Sequence[str]) -> dict[str, Any]:

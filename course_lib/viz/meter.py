@@ -91,7 +91,7 @@ def _functions_met(rules: Rules) -> dict[int, _Function]:
     return {}
 
 
-def _called_by_answer(frame: FrameType) -> bool:
+def called_by_answer(frame: FrameType) -> bool:
     caller = frame.f_back
     while caller and not is_solver(module := module_of(caller)) and is_library(caller):
         if module.startswith(("importlib", "_frozen_importlib")):
@@ -123,7 +123,9 @@ class Room:
     """Freeing old garbage can run any library's code, which is not the answer's doing."""
 
     def __enter__(self) -> "Room":
-        self.depth = len(_frames(sys._getframe(1)))
+        self.depth, frame = 0, sys._getframe().f_back
+        while frame:
+            self.depth, frame = self.depth + 1, frame.f_back
         self._limit, self._set_limit = sys.getrecursionlimit(), sys.setrecursionlimit
         self._set_limit(self.depth + 3 * RECURSION_ROOM)
         sys.setrecursionlimit = lambda limit, /: None
@@ -160,10 +162,8 @@ class Meter:
         return _Function(own and not loops, loops, spins, imports, "" if fine else name, code)
 
     def __enter__(self) -> None:
-        """Functions that are running in the room already count as if they were called now."""
         room = self.room
-        running = _frames(sys._getframe(1))[: -room.depth]
-        left, floor, calls_to_look = self.budget, 0, _CALLS_A_LOOK + len(running)
+        left, floor, calls_to_look = self.budget, 0, _CALLS_A_LOOK
         known, deepest = _functions_met(self.rules), room.depth + RECURSION_ROOM
         if len(known) > _FUNCTIONS_KEPT:
             known.clear()
@@ -206,30 +206,20 @@ class Meter:
                 calls_to_look = _CALLS_A_LOOK
             if spins:
                 frame.f_trace_opcodes = True
-            if ruled_out and not (self.delegate or room.collecting) and _called_by_answer(frame):
+            if ruled_out and not (self.delegate or room.collecting) and called_by_answer(frame):
                 self.delegate = ruled_out
             if imports:
                 left += _STEPS_TO_IMPORT
                 return partial(on_import, left - _STEPS_TO_IMPORT)
             return on_line if loops or (straight and left < floor) else None
 
-        for frame in reversed(running):
-            frame.f_trace = on_call(frame, "call", None)
-        self._previous, calls_to_look = sys.gettrace(), _CALLS_A_LOOK
+        self._previous = sys.gettrace()
         self._left: Callable[[], int] = lambda: left
         sys.settrace(on_call)
 
     def __exit__(self, *_: object) -> None:
         sys.settrace(self._previous)
         self.steps = self.budget - self._left()
-
-
-def _frames(frame: FrameType | None) -> list[FrameType]:
-    frames = []
-    while frame:
-        frames.append(frame)
-        frame = frame.f_back
-    return frames
 
 
 def deeper_than(frames: int) -> bool:

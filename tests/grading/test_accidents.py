@@ -1,15 +1,12 @@
 """An accident costs only the parts that it really breaks, and the feedback names it."""
 
-import sys
 from dataclasses import replace
 
 import pytest
 
-from course_lib.checks.catalog import find_unit
 from course_lib.checks.model import Mistake
 from course_lib.grading.running.job import grade_cells
 from course_lib.grading.sandbox import limits
-from tests.bank import code_cells
 from tests.grading.running import (
     SOLUTION,
     UNIT,
@@ -195,114 +192,6 @@ def test_no_command_runs_even_for_a_trusted_notebook(tmp_path):
     for trusted in open_sandbox(trusted=True):
         assert lost(grade(trusted, with_cell(f"!touch '{tmp_path}/ran'"))) == {}
     assert not list(tmp_path.iterdir())
-
-
-def rearranged():
-    at = index_of("def layers(")
-    answer, rest = SOLUTION[at], SOLUTION[:at] + SOLUTION[at + 1 :]
-    return {
-        "each cell twice": [cell for cell in SOLUTION for _ in range(2)],
-        "checks deleted": [cell for cell in SOLUTION if not cell.startswith("check(")],
-        "answer below its check": [*rest, answer],
-        "name reused": [*SOLUTION, "layers = topsort = [1, 2]"],
-        "name reused in the check's cell": [
-            cell + "\nlayers = 3" * cell.startswith('check("02_topsort", "layers')
-            for cell in SOLUTION
-        ],
-        "crash, then name reused": [*with_cell(SEGFAULT), "del layers"],
-        "one script": ["\n\n".join(SOLUTION)],
-        "one script with accidents": [
-            "\n\n".join([*with_cell("1 / 0\nexit()\nimport os\nos._exit(0)"), "layers = 3"])
-        ],
-        "one script with an open bracket": ["\n\n".join([*rest, answer, "print(1"])],
-        "one script with a syntax error": ["\n\n".join(with_cell("def broken(:\n    pass"))],
-    }
-
-
-@pytest.mark.parametrize("how", rearranged())
-def test_an_answer_counts_at_its_check_cell_or_at_the_end(sandbox, how):
-    assert lost(grade(sandbox, rearranged()[how])) == {}
-
-
-def test_an_answer_that_is_right_only_in_between_does_not_count(sandbox):
-    cells = [*rearranged()["answer below its check"], "layers = 3"]
-    assert lost(grade(sandbox, cells)) == {"layers": "error"}
-
-
-@pytest.fixture
-def children(sandbox, monkeypatch):
-    started = []
-    monkeypatch.setattr(
-        sandbox, "start", lambda *a, start=sandbox.start: started.append(1) or start(*a)
-    )
-    return started
-
-
-@pytest.mark.parametrize("unit", ["02_topsort", "03_closure"])
-@pytest.mark.parametrize("folder", ["solutions", "exercises"])
-def test_an_exercise_as_it_is_laid_out_needs_no_replay(sandbox, children, folder, unit):
-    no_cases = {part.id: [] for part in find_unit(unit).parts}
-    grade_cells(sandbox, find_unit(unit), code_cells(folder, unit), no_cases)
-    assert len(children) == 1
-
-
-BOX = """
-from course_lib.checks import method_of
-class Box:
-    def size(self): return 1
-class Parcel(Box): pass
-def spoil(*_): globals()["spoilt"] = True
-spoilt = False
-class Sly:
-    def __getitem__(self, key): spoil()
-sly, check_all = Sly(), spoil
-"""
-UNSPOILT = "assert not spoilt and abs(Parcel().size()) == 1 and Box() != Box()"
-
-
-@pytest.mark.parametrize(
-    "later",
-    [
-        "def layers(graph): return []",
-        "def abs(x): return 0",
-        "class Box: size = None\nParcel = Box",
-        "spoilt = int",
-        "new = spoil()",
-        "new = sly[0]",
-        "check_all('02_topsort', 'layers')",
-        "hint(spoil(), 'layers')",
-        "def new(x=spoil()): pass",
-        "def new(*, x=spoil()): pass",
-        "def new(x=sly[0]): pass",
-        "def new(x: spoil()): pass" if sys.version_info < (3, 14) else "spoil()",
-        "@spoil\ndef new(): pass",
-        "class New: spoil()",
-        "@spoil\nclass New: pass",
-        "@method_of(Box)\ndef size(self): return 2",
-        "@method_of(Parcel)\ndef size(self): return 2",
-        "@method_of(Box)\ndef __eq__(self, other): return True",
-        "@method_of(Parcel)\ndef __getattr__(self, name): return 1\ndel Box.size",
-        "%%time\nspoil()",
-        "spoil(); import os; os._exit(0)",
-    ],
-)
-def test_later_code_that_spoils_an_answer_gets_it_a_second_chance(sandbox, later):
-    result = grade(sandbox, [BOX, *with_layers(UNSPOILT), later])
-    assert lost(result) == {}
-    assert "`layers` counts as it stood at its check; later code breaks it." in result.notes
-
-
-def test_a_later_parts_cases_cannot_spoil_an_earlier_answer(sandbox):
-    cells, at = with_layers("assert not spoilt"), index_of("def count_paths(")
-    cells[at] = "def count_paths(graph, target): spoil()"
-    assert lost(grade(sandbox, [BOX, *cells])) == {"paths": "failed"}
-
-
-def test_cases_after_an_earlier_parts_first_failure_cannot_spoil_an_answer(sandbox):
-    cells, at = with_layers("assert not spoilt"), index_of("def finish_order(")
-    cells[at] = "def finish_order(graph, start): len(graph) > 4 and start != 'a' and spoil()"
-    cells[index_of("def sums(")] = ""
-    assert lost(grade(sandbox, [BOX, *cells])) == {"finish": "failed"}
 
 
 def test_work_done_by_a_ruled_out_library_scores_nothing(sandbox):

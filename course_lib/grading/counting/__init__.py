@@ -1,1 +1,1 @@
-"""Spares most cases the meter, which makes code several times slower. The meter still decides."""
+"""Spares most notebooks the meter, which makes code several times slower."""

@@ -102,7 +102,6 @@ def _steps_of_lines(node: Any) -> int:
 
 
 def _ticks(steps: int, before: Any) -> list[ast.expr]:
-    """They stand on the line of the node that they come before, so the meter sees no more lines."""
     place = {"lineno": before.lineno, "col_offset": 0}
     count = -(-(steps + _ENTERING_AND_LEAVING) // STEPS_A_TICK)
     return [ast.Call(ast.Name(TICK, _LOAD, **place), [], [], **place)] * count

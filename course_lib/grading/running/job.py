@@ -11,6 +11,7 @@ from dataclasses import replace
 from course_lib.checks.judge import Lab, judge, request_for, status_of
 from course_lib.checks.model import Case, Part, Unit
 from course_lib.checks.verdict import Verdict
+from course_lib.grading.counting.quick import can_run_quickly
 from course_lib.grading.model import Grade
 from course_lib.grading.running.replay import PartProbe, Point, Replay
 from course_lib.grading.sandbox.launcher import INTERRUPTIONS, Sandbox
@@ -28,7 +29,8 @@ def grade_cells(
     hidden: CasesByPart,
     blame_kills: bool = False,
 ) -> Grade:
-    with closing(Replay(sandbox, unit.id, cells, blame_kills)) as replay:
+    quick = can_run_quickly(unit, cells)
+    with closing(Replay(sandbox, unit.id, cells, blame_kills, quick)) as replay:
         visible = {part.id: part.visible for part in unit.parts}
         verdicts = {
             part.id: _visible_verdict(unit, part, probe)
@@ -37,13 +39,17 @@ def grade_cells(
         notes = replay.notes()
         if len(notes) > _NOTES + 2:
             notes[_NOTES:-1] = [f"{len(notes) - _NOTES - 1} more cells went wrong."]
-        second_chances = _second_chances(replay, unit, verdicts)
+        second_chances = [
+            (point, part)
+            for part in unit.parts
+            for point in replay.check_points(part.id)[-_CHECKS_A_PART:]
+        ]
 
         passing = [part for part in unit.parts if verdicts[part.id].passed]
         for part, probe in _probes(replay, replay.end, unit, passing, hidden):
             verdicts[part.id] = _hidden_verdict(unit, part, probe, hidden[part.id])
 
-        for point, part in second_chances:
+        for point, part in sorted(second_chances, key=lambda chance: chance[0]):
             if verdicts[part.id].passed:
                 continue
             if not Lab(unit, part, PartProbe(replay, point)).passes(*part.visible):
@@ -53,24 +59,6 @@ def grade_cells(
                 verdicts[part.id] = verdict
                 notes.append(f"`{part.id}` counts as it stood at its check; later code breaks it.")
     return Grade("graded", tuple(verdicts.values()), tuple(notes))
-
-
-def _second_chances(
-    replay: Replay, unit: Unit, visible: Mapping[str, Verdict]
-) -> list[tuple[Point, Part]]:
-    """The checks at which a part might be right, should it be wrong at the end."""
-    chances, ran_past_a_failure = [], False
-    for part in unit.parts:
-        # Cases can leave a mess too. We run some that a notebook's check would not have run yet.
-        status = visible[part.id].status
-        after_other_cases = status == "passed" or (ran_past_a_failure and status != "missing")
-        chances += [
-            (point, part)
-            for point in replay.check_points(part.id)[-_CHECKS_A_PART:]
-            if after_other_cases or replay.changes_after(point)
-        ]
-        ran_past_a_failure |= status in ("failed", "error")
-    return sorted(chances, key=lambda chance: chance[0])
 
 
 def _probes(

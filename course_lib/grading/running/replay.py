@@ -29,11 +29,10 @@ class _Run:
     """How many statements come before the one at which it had to be stopped."""
     note: str = ""
     checks: dict[str, Point] | None = None
-    inert: bool = False
 
     def record(self, index: int, result: CellResult) -> None:
         if self.checks is None:
-            self.note, self.inert = self.note or _accident(result), result.inert
+            self.note = self.note or _accident(result)
             self.checks = {
                 key: Point(index, at) if 0 < at < result.statements else Point(index + 1)
                 for key, at in result.checks.items()
@@ -42,13 +41,22 @@ class _Run:
 
 class Replay:
     def __init__(
-        self, sandbox: Sandbox, unit_id: str, sources: Sequence[str], blame_kills: bool = False
+        self,
+        sandbox: Sandbox,
+        unit_id: str,
+        sources: Sequence[str],
+        blame_kills: bool = False,
+        quick: bool = False,
     ) -> None:
         self.cells = named_cells(sources)
         self.end = Point(len(self.cells))
         modules = [*libraries_of_unit(unit_id), *libraries_of(self.cells)]
         self._start = partial(Supervisor, sandbox, modules, blame_kills)
+        self._quick = quick
+        """Only the first child is quick, so that after any trouble all is as in a notebook."""
         self._unit_id = unit_id
+        backwards = reversed(range(len(self.cells)))
+        self._last_change = next((n for n in backwards if not self.cells[n].inert), -1)
         self._child: Supervisor | None = None
         self._at = Point(0)
         self._runs: dict[int, _Run] = {}
@@ -70,13 +78,10 @@ class Replay:
         return notes
 
     def check_points(self, part_id: str) -> list[Point]:
-        """Where the part was checked."""
+        """Where the part was checked, if code that could change the answer ran afterwards."""
         key = f"{self._unit_id}/{part_id}"
-        return [r.checks[key] for r in self._runs.values() if r.checks and key in r.checks]
-
-    def changes_after(self, point: Point) -> bool:
-        """Whether code that could spoil an answer ran after this point."""
-        return any(not run.inert for index, run in self._runs.items() if index >= point.cells)
+        points = [r.checks[key] for r in self._runs.values() if r.checks and key in r.checks]
+        return [point for point in points if point.cells <= self._last_change]
 
     def reach(self, point: Point) -> Supervisor:
         """A child that has run the notebook as far as `point`."""
@@ -86,7 +91,7 @@ class Replay:
                 if self._seconds > limits.NOTEBOOK_SECONDS:
                     raise Stopped("overran", "is in a notebook that takes too long to run")
                 self.close()
-                self._child, self._at = self._start(), Point(0)
+                self._child, self._at, self._quick = self._start(self._quick), Point(0), False
                 if self._smooth:
                     self._run_together(self._child, point.cells)
             while self._at < point and self._child.alive:
@@ -103,11 +108,13 @@ class Replay:
         If anything goes wrong with that, asking one by one will find the culprit.
         """
         seen: list[list[Observation]] = [[] for _ in lists]
-        if self._may_run_ahead and any(lists):
+        while self._may_run_ahead and any(lists):
             try:
                 seen = self.reach(point).run_ahead(lists, limits.HURRIED_SECONDS)
+                break
             except Stopped:
-                self._may_run_ahead = False  # Each such stop costs the notebook a replay.
+                # Each such stop costs the notebook a replay, so only a quick child's is forgiven.
+                self._may_run_ahead = bool(self._child and self._child.quick)
         return [
             PartProbe(self, point, zip(requests, own, strict=False))
             for requests, own in zip(lists, seen, strict=True)

@@ -1,6 +1,7 @@
 """What the grader needs to know of a submission's source before it runs."""
 
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -9,7 +10,9 @@ from course_lib.checks.catalog import PACKAGE, find_unit
 from course_lib.grading.intake.reading import statements
 from course_lib.grading.sandbox.readable import learners_side
 
+_INERT = re.compile(r"""\s*(?:(?:check|hint|progress)\([\w"', ]*\))?\s*(?:#.*)?""")
 _DEMO = re.compile(r"^@demo\n.*(?:\n(?: .*)?$)*+", re.MULTILINE)  # Never run in grading.
+_ANY_IMPORT = re.compile(r"^(?:from|import) (\w+)", re.MULTILINE)
 _IMPORT = re.compile(r"^(?:from|import) course_lib.*(?:\n .*)*", re.MULTILINE)
 
 
@@ -18,6 +21,11 @@ class Cell:
     name: str
     """How a note refers to it."""
     source: str
+
+    @property
+    def inert(self) -> bool:
+        """Whether it only asks for checks and hints, and so cannot change an answer."""
+        return all(_INERT.fullmatch(" ".join(line.split())) for line in self.source.splitlines())
 
 
 def named_cells(sources: Sequence[str]) -> list[Cell]:
@@ -50,7 +58,9 @@ def libraries_of(cells: Sequence[Cell]) -> list[str]:
 def libraries_of_unit(unit_id: str) -> list[str]:
     """Those that its checks and its cases import."""
     cases = [case for part in find_unit(unit_id).parts for case in part.visible]
-    return [f"course_lib.checks.unit{unit_id}", *libraries_of([Cell("", c.code) for c in cases])]
+    named = {name for case in cases for name in _ANY_IMPORT.findall(case.code)}
+    own = libraries_of([Cell("", case.code) for case in cases])
+    return [f"course_lib.checks.unit{unit_id}", *own, *sorted(named & sys.stdlib_module_names)]
 
 
 @cache

@@ -10,10 +10,8 @@ from inspect import CO_COROUTINE
 from types import CodeType
 from typing import Any
 
-from course_lib.checks.notebook import checked
-from course_lib.grading.counting.counter import Counter
+from course_lib.checks.notebook import checked, demo
 from course_lib.grading.counting.ticks import Ticker, lines_of, may_repeat
-from course_lib.grading.sandbox.effects import is_demo, is_inert
 from course_lib.grading.sandbox.shell import Shell
 
 _AWAITS = re.compile("await|async")
@@ -25,8 +23,11 @@ class _CutShort(BaseException):
 
 
 class Cells:
+    ticks = False
+    """Whether to compile them with ticks."""
+
     def __init__(self) -> None:
-        self.counter, self._shell = Counter(), Shell.start(self._execute)
+        self._shell = Shell.start(self._execute)
         self.names: dict[str, Any] = self._shell.user_ns
         self._compile = codeop.Compile()  # It remembers `from __future__` lines.
         self._compile.flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
@@ -38,7 +39,7 @@ class Cells:
         """Run a cell, or only its first `upto` statements, and say how that went."""
         self._upto, self._announce, self._begun = upto, announce, 0
         self._checks: dict[str, int] = {}
-        self._shell.skipped_command, self._inert = False, True
+        self._shell.skipped_command = False
         exception, message = [], ""
         try:
             self._execute(source)
@@ -55,7 +56,6 @@ class Cells:
             "checks": self._checks,
             "statements": self._begun,
             "skipped_command": self._shell.skipped_command,
-            "inert": self._inert,
         }
 
     def _note_checks(self) -> None:
@@ -90,14 +90,19 @@ class Cells:
             if code.co_flags & CO_COROUTINE:
                 await result
 
+    def _is_demo(self, function: ast.FunctionDef) -> bool:
+        match function.decorator_list:
+            case [ast.Name(decorator)]:
+                return self.names.get(decorator) is demo
+        return False
+
     def _statements(self, source: str, tree: ast.Module, name: str) -> Iterator[CodeType]:
         """Each is compiled once the one before has run, since that can change what it needs."""
-        self.counter.before_cell(source)
-        ticker = may_repeat(source) and Ticker(source)
+        ticker = self.ticks and may_repeat(source) and Ticker(source)
         for statement in tree.body:
-            if is_demo(statement, self.names):
+            if isinstance(statement, ast.FunctionDef) and self._is_demo(statement):
                 statement.body = [ast.copy_location(ast.Pass(), statement)]  # It is never called.
-            elif ticker and self.counter.ticking:
+            elif ticker:
                 with suppress(RecursionError):  # The compiler takes deeper expressions.
                     ticker.add_ticks(statement)
             code = self._compile(ast.Module([statement], []), name, "exec")  # type: ignore[arg-type]
@@ -105,7 +110,6 @@ class Cells:
             if self._begun == self._upto:
                 raise _CutShort
             self._begun += 1
-            self._inert = self._inert and is_inert(statement, self.names)
             if self._announce:
                 self._announce()
             yield code

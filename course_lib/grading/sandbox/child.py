@@ -5,7 +5,6 @@ top-level statement of a lone cell the child also sends a dot, so that if it die
 knows at which statement.
 """
 
-import gc
 import importlib
 import json
 import marshal
@@ -14,14 +13,16 @@ import random
 import sys
 import tempfile
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from io import BufferedReader
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NoReturn
 
 import numpy.random
 
-from course_lib.checks.probe import Observation, Stage
+from course_lib.checks.probe import Codes, Observation, Request, observe
+from course_lib.grading.counting.quick import QuickStage
 from course_lib.grading.sandbox.cells import Cells
 from course_lib.grading.sandbox.requests import unpacked
 
@@ -37,40 +38,56 @@ def preload(modules: Iterable[str]) -> None:
                     module.close()
 
 
-def run_cases(cells: Cells, lists: Iterable[bytes], quickly: bool) -> list[list[Observation]]:
+def run_cases(
+    run: Callable[[Request, Codes], Observation], lists: Iterable[bytes]
+) -> list[list[Observation]]:
     """Each case comes with its code compiled. A list ends if the answer is missing or endless."""
-    observe = cells.counter.quickly if quickly else cells.counter.metered
     found: list[list[Observation]] = []
-    with Stage() as stage:
-        for cases in lists:
-            found.append(seen := [])
-            for request, codes in unpacked(cases):
-                seen.append(observe(stage, cells.names, request, codes))
-                if seen[-1].outcome not in ("returned", "raised"):
-                    break
+    for cases in lists:
+        found.append(seen := [])
+        for request, codes in unpacked(cases):
+            seen.append(run(request, codes))
+            if seen[-1].outcome not in ("returned", "raised"):
+                break
     return found
 
 
-def serve(cells: Cells, requests: BufferedReader, replies: BinaryIO, scratch: str) -> None:
+def answer(cells: Cells, quick: QuickStage, kind: str, body: Any, dot: Callable[[], None]) -> Any:
+    match kind:
+        case "hello":
+            cells.ticks = body
+            return {"pid": os.getpid()}
+        case "cell":
+            return cells.run(body[0], body[1], announce=dot)
+        case "cells":
+            return {"results": list(map(cells.run, body))}
+        case "cases":
+            return {"seen": run_cases(partial(observe, cells.names), body)}
+        case "quick cases":
+            with quick:
+                return {"seen": run_cases(partial(quick.run, cells.names), body)}
+
+
+def serve(
+    cells: Cells, quick: QuickStage, requests: BufferedReader, replies: BinaryIO, scratch: str
+) -> None:
     def send(data: bytes) -> None:
         replies.write(data)
         replies.flush()
 
+    def give_up() -> NoReturn:
+        send(b"\n")  # An empty reply, so that the supervisor need not find out why we ended.
+        os._exit(1)
+
+    quick.give_up = give_up
     os.chdir(scratch)
     sys.path.append(scratch)
     tempfile.tempdir = os.environ["HOME"] = os.environ["MPLCONFIGDIR"] = scratch
     random.seed(0)
     numpy.random.seed(0)
-    cells.counter.watch_imports()
     while requests.peek():
         number, kind, body = marshal.load(requests)
-        reply: dict[str, Any] = {"pid": os.getpid()}
-        if kind == "cell":
-            reply = cells.run(body[0], body[1], announce=lambda: send(b"."))
-        elif kind == "cells":
-            reply = {"results": list(map(cells.run, body))}
-        elif kind == "cases":
-            reply = {"seen": run_cases(cells, *body)}
+        reply = answer(cells, quick, kind, body, dot=lambda: send(b"."))
         send(json.dumps([number, reply], ensure_ascii=False).encode("utf-8", "replace") + b"\n")
 
 
@@ -100,10 +117,9 @@ def main(scratch: str, *modules: str) -> None:
 
     threading.Thread(target=leave_with_parent, daemon=True).start()
     preload(modules)
-    cells = Cells()
-    cells.counter.tripwires.lay()
-    gc.freeze()  # So that the next search for functions is short.
-    serve(cells, requests, replies, scratch)
+    cells, quick = Cells(), QuickStage()
+    quick.settle()
+    serve(cells, quick, requests, replies, scratch)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ A child inherits this process's memory, so nothing secret ever comes here: no se
 and no learner's cell. The supervisor talks to each child over a line of their own.
 """
 
-import gc
 import os
 import signal
 import socket
@@ -13,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
+from course_lib.grading.counting.quick import QuickStage
 from course_lib.grading.sandbox import child, scratch
 from course_lib.grading.sandbox.cells import Cells
 from course_lib.grading.sandbox.warmup import warm_up
@@ -23,13 +23,15 @@ if TYPE_CHECKING:
 MESSAGE = 65536
 
 
-def _become_child(cells: Cells, walls: "Walls", line: int, folder: str) -> NoReturn:
+def _become_child(
+    cells: Cells, quick: QuickStage, walls: "Walls", line: int, folder: str
+) -> NoReturn:
     try:
         walls.enter()
         os.closerange(3, line)
         os.closerange(line + 1, 2**16)
         walls.seal()
-        child.serve(cells, os.fdopen(line, "rb"), os.fdopen(line, "wb"), folder)
+        child.serve(cells, quick, os.fdopen(line, "rb"), os.fdopen(line, "wb"), folder)
     finally:
         os._exit(1)
 
@@ -42,8 +44,8 @@ def _serve(control: socket.socket, folder: str, run_as: str | None) -> None:
     except Exception as error:
         control.send(f"{error}".encode(errors="replace"))
         return
-    cells = Cells()
-    warm_up(cells)
+    cells, quick = Cells(), QuickStage()
+    warm_up(cells, quick)
     child.preload(["course_lib.grading.sandbox.breaches"])
     control.send(b"ready")
     while True:
@@ -51,12 +53,11 @@ def _serve(control: socket.socket, folder: str, run_as: str | None) -> None:
         if not lines:
             return
         child.preload(modules.decode().split())
-        cells.counter.tripwires.lay()
         walls.measure()
-        gc.freeze()  # Or each child's collector would touch, and so copy, every page.
+        quick.settle()
         pid = os.fork()
         if pid == 0:
-            _become_child(cells, walls, lines[0], folder)
+            _become_child(cells, quick, walls, lines[0], folder)
         try:
             os.close(lines[0])
             control.send(b"%d" % pid)

@@ -25,8 +25,6 @@ class CellResult:
     """For each `unit/part` that was checked, how many of the cell's statements had begun."""
     statements: int
     skipped_command: bool
-    inert: bool
-    """Whether it left every earlier answer as it was."""
 
 
 def read_body(line: bytes, number: int) -> dict[str, Any]:
@@ -50,7 +48,6 @@ def read_cell_result(body: dict[str, Any]) -> CellResult:
         {name: _field(checks, name, int) for name in list(checks)[:_ITEMS]},
         _field(body, "statements", int),
         _field(body, "skipped_command", bool),
-        _field(body, "inert", bool),
     )
 
 

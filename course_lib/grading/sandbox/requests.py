@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from course_lib.checks.probe import Codes, Request, codes_of
+from course_lib.checks.probe import Codes, Request, codes_of, compiled
 from course_lib.grading.counting.ticks import compile_with_ticks
 
-_compiled = lru_cache(maxsize=4096)(compile_with_ticks)
+_with_ticks = lru_cache(maxsize=4096)(compile_with_ticks)
 
 
 @lru_cache(maxsize=4096)
-def packed(*requests: Request) -> bytes:
-    cases: Any = [(tuple(request), codes_of(request, _compiled)) for request in requests]
+def packed(requests: tuple[Request, ...], ticks: bool) -> bytes:
+    compiler = _with_ticks if ticks else compiled
+    cases: Any = [(tuple(request), codes_of(request, compiler)) for request in requests]
     return marshal.dumps(cases)
 
 

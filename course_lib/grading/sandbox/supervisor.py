@@ -40,10 +40,19 @@ class Stopped(Exception):
 
 
 class Supervisor:
-    """`blame_kills` counts a SIGKILL against the code, which only trusted code can send."""
+    """`blame_kills` counts a SIGKILL against the code, which only trusted code can send.
 
-    def __init__(self, sandbox: Sandbox, modules: Sequence[str] = (), blame_kills: bool = False):
-        self._scratch, self._blame_kills = sandbox.scratch, blame_kills
+    A `quick` child runs ahead without the meter, and is `Stopped` if that leaves any doubt.
+    """
+
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        modules: Sequence[str] = (),
+        blame_kills: bool = False,
+        quick: bool = False,
+    ) -> None:
+        self._scratch, self._blame_kills, self.quick = sandbox.scratch, blame_kills, quick
         self._child = sandbox.start(modules)
         self._process = psutil.Process(self._child.pid)
         self._child.line.settimeout(_POLL)
@@ -55,7 +64,7 @@ class Supervisor:
         """How many statements of the last lone cell began."""
         try:
             # On Windows, the process that was started may be only a launcher.
-            pid = self._ask("hello", (), _START_SECONDS, dict)["pid"]
+            pid = self._ask("hello", quick, _START_SECONDS, dict)["pid"]
         except Stopped as stop:
             raise SandboxLost(f"a new child {stop.what}") from None
         if pid != self._child.pid:
@@ -87,15 +96,13 @@ class Supervisor:
         return self._observe([[request]], seconds, quickly=False)[0][0]
 
     def run_ahead(self, lists: Lists, seconds: float) -> list[list[Observation]]:
-        """Observations of the first so many requests of each list, in one exchange.
-
-        The cases are spared the meter, so if the child is stopped, ask again one by one.
-        """
-        return self._observe(lists, seconds, quickly=True)
+        """Observations of the first so many requests of each list, in one exchange."""
+        return self._observe(lists, seconds, self.quick)
 
     def _observe(self, lists: Lists, seconds: float, quickly: bool) -> list[list[Observation]]:
-        body = [packed(*requests) for requests in lists], quickly
-        found = self._ask("cases", body, seconds, partial(read_observations, lists=lists))
+        kind = "quick cases" if quickly else "cases"
+        body = [packed(tuple(requests), quickly) for requests in lists]
+        found = self._ask(kind, body, seconds, partial(read_observations, lists=lists))
         self._stop_if_out_of_memory([name for own in found for o in own for name in o.exception])
         return found
 
@@ -119,7 +126,7 @@ class Supervisor:
         request = marshal.dumps((self._number, kind, body))
         received = bytearray()
         # Cases are many and quick, so a look after each would cost more than they do.
-        excess = self._exchange(request, received, self.seconds + seconds, look=kind != "cases")
+        excess = self._exchange(request, received, self.seconds + seconds, look="cases" not in kind)
         reply = bytes(received.lstrip(b"."))
         self.statements = len(received) - len(reply)
         if excess := excess or self._overfull():

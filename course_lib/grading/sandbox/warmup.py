@@ -1,9 +1,12 @@
 """Runs a tiny notebook in the fork server, so that no child pays for a first use."""
 
 import json
+import sys
+from functools import partial
 
 from course_lib.checks.catalog import unit_ids
 from course_lib.checks.probe import Request
+from course_lib.grading.counting.quick import QuickStage
 from course_lib.grading.sandbox.cells import Cells
 from course_lib.grading.sandbox.child import run_cases
 from course_lib.grading.sandbox.requests import packed
@@ -19,19 +22,21 @@ def halves(self, items: list[int]) -> list[float]:
 def show(): pass
 """
 _CASES = (
-    Request("box = Box()", ("box.halves([1])", "{1: 'a'}"), names=("Box",)),
-    Request("Box().halves(0)", names=("Box",)),
+    Request("box = Box()", ("box.halves([1])", "{1: 'a'}"), names=("Box",), steps=10**12),
+    Request("Box().halves(0)", names=("Box",), steps=10**12),
 )
 _ROUNDS = 12
 """Python adapts a function's code once it has run about ten times."""
 
 
-def warm_up(cells: Cells) -> None:
-    blank = dict(cells.names)
+def warm_up(cells: Cells, quick: QuickStage) -> None:
+    blank, cells.ticks = dict(cells.names), True
     unit_ids()
+    quick.give_up = sys.exit
+    quick.settle()
     for _ in range(_ROUNDS):
         cells.run(_CELL)
-        json.dumps(run_cases(cells, [packed(*_CASES)], quickly=True), ensure_ascii=False)
+        with quick:
+            json.dumps(run_cases(partial(quick.run, cells.names), [packed(_CASES, True)]))
         cells.names.clear()
         cells.names.update(blank)
-    cells.counter.tripwires.disarm()
