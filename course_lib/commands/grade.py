@@ -34,12 +34,9 @@ def grade(
     # Or numpy starts a thread a core in every worker, and each spins while it waits.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
     from course_lib.checks.catalog import unit_id
     from course_lib.grading.intake.submissions import intake
-    from course_lib.grading.output import terminal
+    from course_lib.grading.output import progress_bar, terminal
     from course_lib.grading.reports import classroom
     from course_lib.grading.reports.gradebook import read_gradebook
     from course_lib.grading.running.batch import grade_all
@@ -53,15 +50,12 @@ def grade(
         raise CourseError(f"{gradebook} would be overwritten; give the platform's own file")
     sheet = read_gradebook(gradebook) if gradebook else None
     skip = [each for each in (out, tests, gradebook) if each]
-    errors = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
-        task = bar.add_task("Reading", total=None)
-        with intake(path, None if unit is None else unit_id(unit), skip) as found:
-            bar.update(task, description="Grading")
-            graded = grade_all(
-                found, out, seed=seed, jobs=jobs, tests=tests, trusted=trusted, private=[path]
-            )
-            tracked = bar.track(graded, len(found), task_id=task)
-            summary = classroom.write_outputs(tracked, found.other_files, out, sheet)
+    with (
+        progress_bar() as track,
+        intake(path, None if unit is None else unit_id(unit), skip) as found,
+    ):
+        graded = grade_all(
+            found, out, seed=seed, jobs=jobs, tests=tests, trusted=trusted, private=[path]
+        )
+        summary = classroom.write_outputs(track(graded, len(found)), found.other_files, out, sheet)
     terminal().print("\n".join(summary))

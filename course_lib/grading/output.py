@@ -2,13 +2,18 @@
 
 import csv
 import re
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, TypeVar
 
 from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
 
+Item = TypeVar("Item")
+
+_SECONDS_A_FRAME = 0.1
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -28,6 +33,33 @@ def counted(number: int, noun: str) -> str:
 def terminal() -> Console:
     """A console that reads no markup."""
     return Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[Iterable[Item], int], Iterator[Item]]]:
+    """Says "Reading", and gives a function that counts the graded items as they go by.
+
+    It starts no thread of its own, so that workers can be forked.
+    """
+    errors = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    bar = Progress(
+        *columns, console=errors, auto_refresh=False, transient=True, disable=not errors.is_terminal
+    )
+
+    def track(items: Iterable[Item], total: int) -> Iterator[Item]:
+        bar.update(task, description="Grading", total=total, refresh=True)
+        drawn = time.monotonic()
+        for item in items:
+            bar.advance(task)
+            if time.monotonic() > drawn + _SECONDS_A_FRAME:
+                bar.refresh()
+                drawn = time.monotonic()
+            yield item
+
+    with bar:
+        task = bar.add_task("Reading", total=None)
+        yield track
 
 
 @contextmanager

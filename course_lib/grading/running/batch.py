@@ -3,12 +3,15 @@
 import multiprocessing
 import os
 import re
+import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 from course_lib.checks.catalog import find_unit, unit_ids
 from course_lib.checks.hidden import HIDDEN, hidden_cases
@@ -36,8 +39,8 @@ def grade_all(
 
     `tests` holds more hidden cases. Learners' code must be unable to read those, the seed and the
     `private` paths, or this raises `CourseError`. `run_as` confines it by that user's permissions
-    in place of Landlock, and `trusted` does not confine it. Workers are spawned, so a script that
-    calls this needs the usual `if __name__ == "__main__"`.
+    in place of Landlock, and `trusted` does not confine it. Workers may be spawned, so a script
+    that calls this needs the usual `if __name__ == "__main__"`.
     """
     if jobs is not None and jobs < 1:
         raise CourseError(f"the number of jobs must be at least 1, not {jobs}")
@@ -58,8 +61,10 @@ class Pool(ProcessPoolExecutor):
 
     def __init__(self, jobs: int) -> None:
         self._far_end, self._lifeline = multiprocessing.Pipe(duplex=False)
-        context = multiprocessing.get_context("spawn")
-        super().__init__(jobs, context, worker.begin, (self._far_end,))
+        # A fork saves each worker its imports, but is safe only on Linux and with no other thread.
+        may_fork = sys.platform == "linux" and psutil.Process().num_threads() == 1
+        context = multiprocessing.get_context("fork" if may_fork else "spawn")
+        super().__init__(jobs, context, worker.begin, (self._far_end, self._lifeline))
 
     def abandon(self) -> None:
         """End the workers without waiting for their jobs."""

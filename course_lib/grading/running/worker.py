@@ -1,6 +1,5 @@
 """A process of the pool. It holds one sandbox and the hidden cases, and grades what it is sent."""
 
-import atexit
 import gc
 import os
 import signal
@@ -10,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from multiprocessing.connection import Connection, wait
+from multiprocessing.util import Finalize
 from pathlib import Path
 
 from course_lib.checks.catalog import MATERIAL, find_unit
@@ -38,7 +38,7 @@ class Settings:
     private: tuple[Path, ...] = ()
 
 
-def begin(lifeline: Connection) -> None:
+def begin(lifeline: Connection, graders_end: Connection) -> None:
     """Set the worker up to end as soon as the grader closes `lifeline`, or dies."""
 
     def leave(after: Sequence[Connection] = ()) -> None:
@@ -50,10 +50,11 @@ def begin(lifeline: Connection) -> None:
         finally:
             os._exit(1)
 
+    graders_end.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # Once one worker has left, the pool terminates the rest, which must still clear up.
     signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=leave).start())
-    atexit.register(_close_sandbox)
+    Finalize(None, _close_sandbox, exitpriority=0)  # A forked worker skips `atexit`.
     threading.Thread(target=leave, args=([lifeline],), daemon=True).start()
 
 
