@@ -14,6 +14,7 @@ from course_lib.checks.notebook import checked, demo
 from course_lib.grading.counting.ticks import Ticker, lines_of, may_repeat
 from course_lib.grading.sandbox.shell import Shell
 
+_ONLY_COMMENTS = re.compile(r"(?:#[^\0\r\n]*+|\n)*+")
 _AWAITS = re.compile("await|async")
 _ACCIDENTAL = re.compile(r" at 0x[0-9a-fA-F]+|<cell \d+>, ")
 
@@ -73,6 +74,8 @@ class Cells:
         return source, ast.parse(source, name)
 
     def _execute(self, source: str) -> None:
+        if _ONLY_COMMENTS.fullmatch(source):
+            return
         self._number += 1
         name = f"<cell {self._number}>"
         source, tree = self._parse(source, name)

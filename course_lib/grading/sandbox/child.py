@@ -36,6 +36,7 @@ def preload(modules: Iterable[str]) -> None:
                 if name == "matplotlib.pyplot":
                     module.subplots()[0].canvas.draw()  # The first figure loads fonts.
                     module.close()
+    numpy.random.seed(0)  # A fork keeps this seed, though not that of `random`.
 
 
 def run_cases(
@@ -84,7 +85,6 @@ def serve(
     sys.path.append(scratch)
     tempfile.tempdir = os.environ["HOME"] = os.environ["MPLCONFIGDIR"] = scratch
     random.seed(0)
-    numpy.random.seed(0)
     while requests.peek():
         number, kind, body = marshal.load(requests)
         reply = answer(cells, quick, kind, body, dot=lambda: send(b"."))

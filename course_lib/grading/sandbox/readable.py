@@ -24,7 +24,8 @@ def readable_paths() -> list[Path]:
     roots = [*_SYSTEM, *_FONTS, sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib"]
     # Any of these folders could hold another copy of the course, with its solutions.
     homes = [*installed, *map(Path, site.getsitepackages([sys.base_prefix]))]
-    copies = {PACKAGE, *((home / PACKAGE.name).resolve() for home in homes)}
+    places = [home / PACKAGE.name for home in homes]
+    copies = {PACKAGE, *(place.resolve() for place in places if place.exists())}
     return [*_around(copies, [*map(Path, roots), *installed]), *learners_side()]
 
 

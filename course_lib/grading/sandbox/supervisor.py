@@ -67,7 +67,7 @@ class Supervisor:
             pid = self._ask("hello", quick, _START_SECONDS, dict)["pid"]
         except Stopped as stop:
             raise SandboxLost(f"a new child {stop.what}") from None
-        if pid != self._child.pid:
+        if sandbox.trusted:
             self._process = psutil.Process(pid)
             self._look(silent=False)  # So that starting up is not charged to the first cell.
 
@@ -126,7 +126,7 @@ class Supervisor:
         request = marshal.dumps((self._number, kind, body))
         received = bytearray()
         # Cases are many and quick, so a look after each would cost more than they do.
-        excess = self._exchange(request, received, self.seconds + seconds, look="cases" not in kind)
+        excess = self._exchange(request, received, self.seconds + seconds, look="cell" in kind)
         reply = bytes(received.lstrip(b"."))
         self.statements = len(received) - len(reply)
         if excess := excess or self._overfull():
