@@ -21,6 +21,7 @@ from typing import Any, BinaryIO, NoReturn
 
 import numpy.random
 
+from course_lib.checks.catalog import find_unit
 from course_lib.checks.probe import Codes, Observation, Request, observe
 from course_lib.grading.counting.quick import QuickStage
 from course_lib.grading.sandbox.cells import Cells
@@ -36,6 +37,8 @@ def preload(modules: Iterable[str]) -> None:
                 if name == "matplotlib.pyplot":
                     module.subplots()[0].canvas.draw()  # The first figure loads fonts.
                     module.close()
+                elif name.startswith("course_lib.checks.unit"):
+                    find_unit(module.UNIT.id)  # As each `check` cell will.
     numpy.random.seed(0)  # A fork keeps this seed, though not that of `random`.
 
 

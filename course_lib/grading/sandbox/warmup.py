@@ -4,8 +4,7 @@ import json
 import sys
 from functools import partial
 
-from course_lib.checks.catalog import unit_ids
-from course_lib.checks.probe import Request
+from course_lib.checks.probe import Request, observe
 from course_lib.grading.counting.quick import QuickStage
 from course_lib.grading.sandbox.cells import Cells
 from course_lib.grading.sandbox.child import run_cases
@@ -31,12 +30,12 @@ _ROUNDS = 12
 
 def warm_up(cells: Cells, quick: QuickStage) -> None:
     blank, cells.ticks = dict(cells.names), True
-    unit_ids()
     quick.give_up = sys.exit
     quick.settle()
     for _ in range(_ROUNDS):
         cells.run(_CELL)
         with quick:
             json.dumps(run_cases(partial(quick.run, cells.names), [packed(_CASES, True)]))
+        run_cases(partial(observe, cells.names), [packed(_CASES, False)])
         cells.names.clear()
         cells.names.update(blank)
