@@ -18,7 +18,7 @@ from course_lib.checks import notebook
 from course_lib.checks.catalog import find_part, find_unit
 from course_lib.checks.verdict import Status, Verdict
 from course_lib.grading.sandbox.child import preload
-from course_lib.grading.sandbox.shell import Shell
+from course_lib.grading.sandbox.shell import Shell, parse_plain
 from course_lib.viz.mode import GRADING_VARIABLE
 
 
@@ -58,6 +58,19 @@ class Journal:
             self.check(self._unit.id, part.id)
 
 
+class _Stepwise(Shell):
+    """The grader's shell, for a kernel, in which IPython runs the cells itself."""
+
+    def transform_cell(self, raw_cell: str) -> str:
+        if parse_plain(raw_cell, "<cell>"):
+            return raw_cell
+        return str(super().transform_cell(raw_cell))  # type: ignore[no-untyped-call]
+
+    async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> Any:
+        run: Any = super().run_code
+        return not Journal.current.may_continue() or await run(code_obj, result, async_=async_)
+
+
 def begin(shell: Any, unit: str, file: str, fatal: dict[int, str], modules: Sequence[str]) -> None:
     os.environ[GRADING_VARIABLE] = "1"
     preload(modules)
@@ -65,8 +78,9 @@ def begin(shell: Any, unit: str, file: str, fatal: dict[int, str], modules: Sequ
     checks.check = notebook.check = journal.check
     kind = type(shell)
     reporting = {"showtraceback": kind.showtraceback, "showsyntaxerror": kind.showsyntaxerror}
-    shell.may_continue, shell.ast_node_interactivity = journal.may_continue, "none"
-    shell.__class__ = type("Rehearsal", (Shell, kind), reporting)
+    shell.execute = lambda cell: shell.run_cell(cell).raise_error()
+    shell.ast_node_interactivity = "none"
+    shell.__class__ = type("Rehearsal", (_Stepwise, kind), reporting)
     sys.stdout = sys.stderr = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
 
 

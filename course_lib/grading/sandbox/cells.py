@@ -12,7 +12,7 @@ from typing import Any
 
 from course_lib.checks.notebook import checked, demo
 from course_lib.grading.counting.ticks import Ticker, lines_of, may_repeat
-from course_lib.grading.sandbox.shell import Shell
+from course_lib.grading.sandbox.shell import Shell, parse_plain
 
 _ONLY_COMMENTS = re.compile(r"(?:#[^\0\r\n]*+|\n)*+")
 _AWAITS = re.compile("await|async")
@@ -64,12 +64,8 @@ class Cells:
             self._checks["/".join(map(str, checked.pop()))] = self._begun
 
     def _parse(self, source: str, name: str) -> tuple[str, ast.Module]:
-        # Looking for magics takes longer than running most cells, and plain Python has none.
-        if not source.strip().isidentifier():  # A bare `ls` or `exit` is IPython's.
-            try:
-                return source, ast.parse(source, name)
-            except SyntaxError:
-                pass
+        if tree := parse_plain(source, name):  # Looking for magics takes longer than most cells.
+            return source, tree
         source = self._shell.transform_cell(source)  # type: ignore[no-untyped-call]
         return source, ast.parse(source, name)
 

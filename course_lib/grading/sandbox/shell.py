@@ -1,6 +1,8 @@
 """IPython as a notebook expects it, but with no output, no history and no other programs."""
 
+import ast
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
@@ -9,6 +11,13 @@ from traitlets.config import Config
 
 _WRAPPERS = ("time", "timeit", "capture", "prun", "debug")
 _INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
+
+
+def parse_plain(source: str, name: str) -> ast.Module | None:
+    """None unless it is plain Python, which has no magics. A bare `ls` or `exit` is IPython's."""
+    with suppress(SyntaxError):
+        return None if source.strip().isidentifier() else ast.parse(source, name)
+    return None
 
 
 class Shell(InteractiveShell):
