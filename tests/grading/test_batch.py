@@ -262,7 +262,8 @@ def test_an_endless_child_does_not_outlive_a_kill(tmp_path, depth):
 
     def spinning():
         servers = generation(grader.pid, 2)
-        ready = [s for s in servers if Path(s.cmdline()[-1], "spinning").exists()]
+        # A process that is just starting has no command line yet.
+        ready = [s for s in servers if Path(*s.cmdline()[-1:], "spinning").exists()]
         return ready and (ready[0], ready[0].children()[0])
 
     with start_grader(tmp_path, script) as grader:
